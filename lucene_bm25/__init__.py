@@ -1,0 +1,1 @@
+"""BM25 search on real Apache Lucene."""

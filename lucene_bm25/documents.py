@@ -1,0 +1,51 @@
+"""Documents, and the one rule for ids."""
+
+from collections.abc import Callable, Iterable
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import msgspec
+
+from .errors import InputError
+
+
+class Document(msgspec.Struct, omit_defaults=True, gc=False):
+    """One searchable unit.
+
+    `metadata` holds JSON values and dates. `tokens`, if given, are indexed exactly as they are,
+    in place of the title and text. An id of None lets the index number the document.
+    """
+
+    id: str | None = None
+    text: str = ""
+    title: str = ""
+    metadata: dict[str, Any] = {}
+    tokens: list[str] | None = None
+
+    @property
+    def contents(self) -> str:
+        """The title and text as they are indexed in one field."""
+        return f"{self.title}\n{self.text}" if self.title else self.text
+
+
+class Batch(NamedTuple):
+    """Consecutive documents, and a way to say where the one at a given position came from."""
+
+    documents: list[Document]
+    locate: Callable[[int], str]
+
+
+def as_id(value: object) -> str:
+    """An id as a string: integers become their decimal form."""
+    if isinstance(value, str) and value:
+        return str(value)
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return str(value)
+    raise InputError(f"an id must be a non-empty string or an integer, not {value!r:.80}")
+
+
+def as_ids(values: object) -> list[str]:
+    """Several ids as strings; a bare string or integer is one id."""
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        return [as_id(values)]
+    return [as_id(value) for value in values]
