@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from .documents import as_id
+from .errors import InputError
 from .hits import Hit
-from .scoring import Scoring
+from .rankings import Ranked, as_ranking
+from .scoring import Scoring, as_scoring
 
 
 class Block(NamedTuple):
@@ -23,6 +25,22 @@ class Run(Mapping[str, list[Hit]]):
 
     scoring: Scoring | None
     lucene_version: str | None
+
+    def __init__(
+        self, rankings: Mapping[Any, Ranked], scoring: Scoring | str | None = None
+    ) -> None:
+        self.scoring = None if scoring is None else as_scoring(scoring)
+        self.lucene_version = None
+        self._places = {}
+        for key, hits in rankings.items():
+            query_id = as_id(key)
+            if query_id in self._places:
+                raise InputError(f"query {query_id!r} is in the run twice")
+            try:
+                ids, scores = as_ranking(hits)
+            except InputError as error:
+                raise InputError(f"query {query_id!r}: {error}") from None
+            self._places[query_id] = Block(ids, range(len(ids)), scores, [len(ids)]), 0
 
     @classmethod
     def _packed(
