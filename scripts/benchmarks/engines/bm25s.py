@@ -1,0 +1,66 @@
+"""bm25s with its numba back end, SciPy's sparse matrix builder and PyStemmer's Porter stemmer.
+
+Its English stop words are Lucene's. Ids are kept in a NumPy array, which it indexes without a
+Python loop. It builds on one core, having no option for more.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bm25s
+import numpy as np
+import Stemmer
+
+from . import K1, B, Corpus, Engine
+
+STEMMER = Stemmer.Stemmer("porter")
+
+
+class Bm25s(Engine):
+    """A matrix of ready scores, held in memory."""
+
+    def tokenize_corpus(self, texts: list[str]) -> Any:
+        """The documents' tokens, in a form that `BM25.index` takes."""
+        return bm25s.tokenize(texts, stopwords="en", stemmer=STEMMER, show_progress=False)
+
+    def tokenize(self, queries: list[str]) -> list[list[str]]:
+        """Each query's tokens."""
+        return bm25s.tokenize(
+            queries, stopwords="en", stemmer=STEMMER, return_ids=False, show_progress=False
+        )
+
+    def build(self, corpus: Corpus) -> None:
+        ids, texts = zip(*corpus.texts(), strict=True)
+        retriever = bm25s.BM25(k1=K1, b=B, method="lucene", csc_backend="scipy")
+        retriever.index(self.tokenize_corpus(list(texts)), show_progress=False)
+        retriever.save(self.folder)
+        (self.folder / "ids.txt").write_text("\n".join(ids), encoding="utf-8")
+
+    def open(self, backend: str = "numba", mmap: bool = False) -> None:
+        self.retriever = bm25s.BM25.load(self.folder, mmap=mmap, backend=backend)
+        ids = (self.folder / "ids.txt").read_text(encoding="utf-8").split("\n")
+        self.ids = np.array(ids, dtype=object)
+
+    def first_result(self, query: str) -> Any:
+        # One query does not repay compiling, or reading the whole matrix.
+        self.open(backend="numpy", mmap=True)
+        return self.search(query, 10)
+
+    def search(self, query: str, k: int) -> Any:
+        return self._retrieve([query], k, threads=0)
+
+    def search_many(self, queries: list[str], k: int) -> Any:
+        return self._retrieve(queries, k, self.threads)
+
+    def _retrieve(self, queries: list[str], k: int, threads: int) -> Any:
+        # It refuses a batch that begins with a query without tokens; "" is its token for those.
+        tokens = [query or [""] for query in self.tokenize(queries)]
+        return self.retriever.retrieve(
+            tokens, self.ids, min(k, len(self.ids)), show_progress=False, n_threads=threads
+        )
+
+    def rankings(self, results: Any) -> Iterator[dict[str, float]]:
+        # It fills up to k with documents that do not match.
+        matches = np.count_nonzero(results.scores, axis=1)
+        for ids, scores, end in zip(results.documents, results.scores, matches, strict=True):
+            yield dict(zip(ids[:end].tolist(), scores[:end].tolist(), strict=True))

@@ -1,0 +1,72 @@
+"""Puts a corpus and its queries in the one form that every engine reads."""
+
+import argparse
+import hashlib
+import json
+import random
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from .engines import Corpus
+
+Record = dict[str, Any]
+
+
+def add_arguments(parser: argparse.ArgumentParser, queries: bool = True) -> None:
+    """The options that name a suite's input."""
+    parser.add_argument("corpus", type=Path, help="a BEIR folder or a corpus file")
+    if queries:
+        parser.add_argument(
+            "--queries", type=Path, help="a query file (default: queries.jsonl beside the corpus)"
+        )
+
+
+def corpus_file(args: argparse.Namespace) -> Path:
+    """The file that holds the documents."""
+    path: Path = args.corpus.resolve()
+    return min(path.glob("corpus.jsonl*"), default=path / "corpus.jsonl") if path.is_dir() else path
+
+
+def records(args: argparse.Namespace) -> Iterator[Record]:
+    """The documents in BEIR's form, without metadata."""
+    from xopen import xopen
+
+    for line in xopen(corpus_file(args)):
+        d = json.loads(line)
+        yield {"_id": d["_id"], "title": d.get("title", ""), "text": d["text"]}
+
+
+def queries(args: argparse.Namespace) -> dict[str, str]:
+    """The queries by id, in a seeded random order, so that any part is a fair sample."""
+    path = args.queries or corpus_file(args).with_name("queries.jsonl")
+    pairs = [(d["_id"], d["text"]) for d in map(json.loads, path.open())]
+    random.Random(0).shuffle(pairs)
+    return dict(pairs)
+
+
+def prepare(
+    args: argparse.Namespace,
+    variant: str = "plain",
+    change: Callable[[Iterator[Record]], Iterable[Record]] = iter,
+    shards: int = 0,
+) -> Corpus:
+    """Writes `change(records)` into the work folder, unless an earlier run has."""
+    source = corpus_file(args)
+    identity = f"{source} {source.stat().st_size} {source.stat().st_mtime_ns} {shards}"
+    name = f"{source.parent.name}-{variant}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+    corpus = Corpus(args.work / name)
+    if not corpus.count_file.exists():
+        corpus.shards.mkdir(parents=True, exist_ok=True)
+        count = 0
+        with ExitStack() as stack:
+            paths = [corpus.file, *(corpus.shards / f"{n}.jsonl" for n in range(shards))]
+            whole, *parts = (stack.enter_context(p.open("w", encoding="utf-8")) for p in paths)
+            for count, record in enumerate(change(records(args)), 1):
+                line = json.dumps(record, ensure_ascii=False) + "\n"
+                whole.write(line)
+                if parts:
+                    parts[count % shards].write(line)
+        corpus.count_file.write_text(str(count))
+    return corpus

@@ -1,0 +1,90 @@
+"""What an engine does inside its own process. `which` is the arguments of `engines.load`."""
+
+import shutil
+import time
+from pathlib import Path
+from typing import Any
+
+from . import engines, timing
+
+Which = tuple[str, Path, int]
+COMPARED_QUERIES = 100
+
+
+def build(which: Which, corpus: engines.Corpus) -> float:
+    """The seconds from a file of JSON Lines to an index on disk, imports aside."""
+    engine = engines.load(*which)
+    if engine.folder.exists():
+        shutil.rmtree(engine.folder)
+    started = time.perf_counter()
+    engine.build(corpus)
+    return time.perf_counter() - started
+
+
+def first_result(which: Which, query: str) -> float:
+    """The moment at which the first hits are in hand."""
+    engines.load(*which).first_result(query)
+    return time.monotonic()
+
+
+def _ready(which: Which, k: int) -> engines.Engine:
+    engine = engines.load(*which)
+    engine.open()
+    # Loading and compiling on first use belong to the cold start, not to a pass.
+    engine.search_many(["first query", "second query"], k)
+    return engine
+
+
+def search(
+    which: Which, queries: list[str], k: int, seconds: float, measures: list[str]
+) -> dict[str, Any]:
+    """For each measure: queries per second, queries done, and queries offered."""
+    engine = _ready(which, k)
+
+    def many(batch: Any) -> Any:
+        return engine.search_many(batch, k)
+
+    def unpacked(batch: Any) -> None:
+        for _ in engine.rankings(many(batch)):
+            pass
+
+    def singly(batch: Any) -> None:
+        for query in batch:
+            engine.search(query, k)
+
+    split = len(queries) - len(queries) // 3
+    rate, done = timing.one_pass(many, queries[:split], seconds)
+    seen, unseen = queries[:done], queries[split:]
+    rates = {"first": (rate, done, split)}
+    if "batch" in measures:
+        rates["repeated"] = (timing.steady(many, seen, seconds), done, split)
+        rates["unseen"] = (*timing.one_pass(many, unseen, seconds), len(unseen))
+    if "dicts" in measures:
+        rates["dicts"] = (*timing.one_pass(unpacked, seen, seconds), split)
+    if "single" in measures:
+        engine.search(seen[0], k)
+        _, done = timing.one_pass(singly, seen, seconds / 2)
+        rates["single"] = (timing.steady(singly, seen[:done], seconds / 2), done, split)
+    rankings = list(engine.rankings(many(queries[:COMPARED_QUERIES])))
+    return {
+        "rates": rates,
+        "top": [list(ranking)[:10] for ranking in rankings],
+        "hits": sum(map(len, rankings)) / len(rankings),
+    }
+
+
+def write_run(
+    which: Which, queries: dict[str, str], k: int, output: Path, seconds: float
+) -> tuple[int, float]:
+    """Writes a TREC run file. Returns how many queries were done, and the seconds that took."""
+    engine = _ready(which, k)
+    ranks = [f" {rank} " for rank in range(1, k + 1)]
+    started, done = time.perf_counter(), 0
+    with output.open("w", encoding="utf-8") as file:
+        for batch in timing.batches(list(queries), seconds):
+            results = engine.search_many([queries[name] for name in batch], k)
+            for name, ranking in zip(batch, engine.rankings(results), strict=True):
+                hits = zip(ranking, ranks, ranking.values(), strict=False)
+                file.write("".join([f"{name} Q0 {d}{r}{s:.6f} run\n" for d, r, s in hits]))
+            done += len(batch)
+    return done, time.perf_counter() - started
