@@ -32,7 +32,8 @@ class Contest:
     table: Table
     tops: dict[int, dict[str, list[list[str]]]] = field(default_factory=dict)
 
-    def _which(self, name: str) -> jobs.Which:
+    def which(self, name: str) -> jobs.Which:
+        """What a job needs to load the engine."""
         return name, self.corpus.folder / name, self.args.threads
 
     def build(self, name: str, label: str = "") -> None:
@@ -40,24 +41,25 @@ class Contest:
         process.progress(f"{name}: build{label}")
         finished = self.corpus.folder / f"{name}.built"
         finished.unlink(missing_ok=True)
-        outcome = process.call(jobs.build, which=self._which(name), corpus=self.corpus)
+        outcome = process.call(jobs.build, which=self.which(name), corpus=self.corpus)
         finished.touch()
         size = process.folder_mb(self.corpus.folder / name)
         self.table.add(f"build{label}, s", name, outcome.value, "lower")
         self.table.add(f"peak memory building{label}, MB", name, outcome.peak_mb, "lower")
         self.table.add(f"index size{label}, MB", name, size, "lower")
 
-    def reuse(self, name: str) -> None:
-        """Builds the index only if the work folder lacks it."""
-        if not (self.corpus.folder / f"{name}.built").exists():
-            self.build(name)
+    def get_indexes(self, label: str = "") -> None:
+        """Builds each engine's index if that row is wanted, or if the work folder lacks it."""
+        for name in self.args.engines:
+            if "build" in self.args.rows or not (self.corpus.folder / f"{name}.built").exists():
+                self.build(name, label)
 
     def search(self, name: str, k: int, measures: list[str]) -> None:
         """One process that searches at one depth. `measures` are among batch, dicts and single."""
         process.progress(f"{name}: search, k={k}")
         outcome = process.call(
             jobs.search,
-            which=self._which(name),
+            which=self.which(name),
             queries=list(self.queries.values()),
             k=k,
             seconds=self.args.seconds,
@@ -79,7 +81,7 @@ class Contest:
         process.progress(f"{name}: first result")
         times: list[float] = []
         for query in list(self.queries.values())[: COLD_STARTS + 1]:
-            outcome = process.call(jobs.first_result, which=self._which(name), query=query)
+            outcome = process.call(jobs.first_result, which=self.which(name), query=query)
             times.append(outcome.value - outcome.started)
             if sum(times[1:]) > self.args.seconds:
                 break
@@ -96,7 +98,7 @@ class Contest:
         else:
             outcome = process.call(
                 jobs.write_run,
-                which=self._which(name),
+                which=self.which(name),
                 queries=self.queries,
                 k=RUN_DEPTH,
                 output=output,
@@ -124,7 +126,3 @@ class Contest:
         """Adds the rows that show that no engine was timed doing nothing."""
         for k, tops in self.tops.items():
             compare(self.table, f"k={k}", tops, least)
-        if any(row.remarks for row in self.table.rows.values()):
-            self.table.notes.append(
-                f"(N q): the time box of {self.args.seconds:g} s ran out after N queries."
-            )

@@ -4,7 +4,7 @@ import argparse
 import hashlib
 import json
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -49,10 +49,10 @@ def queries(args: argparse.Namespace) -> dict[str, str]:
 def prepare(
     args: argparse.Namespace,
     variant: str = "plain",
-    change: Callable[[Iterator[Record]], Iterable[Record]] = iter,
+    documents: Iterator[Record] | None = None,
     shards: int = 0,
 ) -> Corpus:
-    """Writes `change(records)` into the work folder, unless an earlier run has."""
+    """Writes the records, or a variant of them, into the work folder, unless an earlier run has."""
     source = corpus_file(args)
     identity = f"{source} {source.stat().st_size} {source.stat().st_mtime_ns} {shards}"
     name = f"{source.parent.name}-{variant}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
@@ -63,10 +63,20 @@ def prepare(
         with ExitStack() as stack:
             paths = [corpus.file, *(corpus.shards / f"{n}.jsonl" for n in range(shards))]
             whole, *parts = (stack.enter_context(p.open("w", encoding="utf-8")) for p in paths)
-            for count, record in enumerate(change(records(args)), 1):
+            for count, record in enumerate(documents or records(args), 1):
                 line = json.dumps(record, ensure_ascii=False) + "\n"
                 whole.write(line)
                 if parts:
                     parts[count % shards].write(line)
         corpus.count_file.write_text(str(count))
     return corpus
+
+
+def repeated(args: argparse.Namespace, times: int) -> Corpus:
+    """The corpus so many times over, under new ids."""
+    copies = (
+        record | {"_id": f"{record['_id']}-{copy}"}
+        for copy in range(times)
+        for record in records(args)
+    )
+    return prepare(args, f"x{times}", copies)

@@ -23,13 +23,19 @@ def build(which: Which, corpus: engines.Corpus) -> float:
 
 def first_result(which: Which, query: str) -> float:
     """The moment at which the first hits are in hand."""
-    engines.load(*which).first_result(query)
+    engine = engines.load(*which)
+    engine.open_for(1)
+    engine.search(query, 10)
     return time.monotonic()
 
 
-def _ready(which: Which, k: int) -> engines.Engine:
+def ready(which: Which, k: int, queries: int | None = None) -> Any:
+    """The engine, open for so many queries or for any number, and past its first search."""
     engine = engines.load(*which)
-    engine.open()
+    if queries:
+        engine.open_for(queries)
+    else:
+        engine.open()
     # Loading and compiling on first use belong to the cold start, not to a pass.
     engine.search_many(["first query", "second query"], k)
     return engine
@@ -39,7 +45,7 @@ def search(
     which: Which, queries: list[str], k: int, seconds: float, measures: list[str]
 ) -> dict[str, Any]:
     """For each measure: queries per second, queries done, and queries offered."""
-    engine = _ready(which, k)
+    engine = ready(which, k)
 
     def many(batch: Any) -> Any:
         return engine.search_many(batch, k)
@@ -63,8 +69,7 @@ def search(
         rates["dicts"] = (*timing.one_pass(unpacked, seen, seconds), split)
     if "single" in measures:
         engine.search(seen[0], k)
-        _, done = timing.one_pass(singly, seen, seconds / 2)
-        rates["single"] = (timing.steady(singly, seen[:done], seconds / 2), done, split)
+        rates["single"] = (*timing.warm(singly, seen, seconds), split)
     rankings = list(engine.rankings(many(queries[:COMPARED_QUERIES])))
     return {
         "rates": rates,
@@ -77,7 +82,7 @@ def write_run(
     which: Which, queries: dict[str, str], k: int, output: Path, seconds: float
 ) -> tuple[int, float]:
     """Writes a TREC run file. Returns how many queries were done, and the seconds that took."""
-    engine = _ready(which, k)
+    engine = ready(which, k, len(queries))
     ranks = [f" {rank} " for rank in range(1, k + 1)]
     started, done = time.perf_counter(), 0
     with output.open("w", encoding="utf-8") as file:

@@ -24,20 +24,21 @@ class Row:
     def ratio(self) -> tuple[float, str] | None:
         """How many times better we are than the best peer, and that peer's name."""
         peers = {name: value for name, value in self.values.items() if not name.startswith(OURS)}
-        if not (self.better and peers and self.values.get(OURS)):
+        ours = next((value for name, value in self.values.items() if name not in peers), None)
+        if not (self.better and peers and ours):
             return None
         if self.better == "higher":
             best = max(peers, key=peers.__getitem__)
-            return self.values[OURS] / peers[best], best
+            return ours / peers[best], best
         best = min(peers, key=peers.__getitem__)
-        return peers[best] / self.values[OURS], best
+        return peers[best] / ours, best
 
 
 @dataclass
 class Table:
     """Rows and columns appear in the order of their first figure.
 
-    The column `ours` is compared with the best of the columns whose names do not begin so.
+    The first column whose name begins with "ours" is compared with the best of the other kind.
     `packages` are the distributions whose versions are reported. `failures` say where the
     figures cannot be trusted, and make the command fail.
     """
@@ -83,6 +84,10 @@ class Table:
             grid.append([name, *(_cell(row, column) for column in columns)] + [ratio] * compared)
         versions = ", ".join(f"{name} {number}" for name, number in self._versions().items())
         notes = [*self.notes, *(f"**Failed:** {failure}" for failure in self.failures)]
+        if any(row.remarks for row in self.rows.values()):
+            notes.append(
+                "Brackets say how much an engine did before its time box ran out (q: queries)."
+            )
         notes += [f"{_hardware()}.", f"{versions}.", f"`{shlex.join(sys.argv)}`"]
         lines = [f"| {' | '.join(cells)} |" for cells in grid]
         return "\n".join([f"### {self.title}", "", *lines, "", *(f"- {note}" for note in notes)])

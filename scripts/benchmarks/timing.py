@@ -39,3 +39,11 @@ def steady(work: Callable[[Sequence[T]], Any], items: Sequence[T], seconds: floa
         total += times[-1]
     later = times[len(times) // 2 :]
     return len(items) * len(later) / sum(later)
+
+
+def warm(
+    work: Callable[[Sequence[T]], Any], items: Sequence[T], seconds: float
+) -> tuple[float, int]:
+    """The steady rate on as many items as one pass gets through in half the time, and how many."""
+    _, done = one_pass(work, items, seconds / 2)
+    return steady(work, items[:done], seconds), done

@@ -14,6 +14,9 @@ import Stemmer
 from . import K1, B, Corpus, Engine
 
 STEMMER = Stemmer.Stemmer("porter")
+# numba compiles for seconds in every process. Under this many queries times documents, a process
+# ends sooner with the NumPy back end.
+WORTH_COMPILING = 10**9
 
 
 class Bm25s(Engine):
@@ -36,21 +39,21 @@ class Bm25s(Engine):
         retriever.save(self.folder)
         (self.folder / "ids.txt").write_text("\n".join(ids), encoding="utf-8")
 
-    def open(self, backend: str = "numba", mmap: bool = False) -> None:
-        self.retriever = bm25s.BM25.load(self.folder, mmap=mmap, backend=backend)
+    def open(self) -> None:
+        self.open_for(WORTH_COMPILING)
+
+    def open_for(self, queries: int) -> None:
         ids = (self.folder / "ids.txt").read_text(encoding="utf-8").split("\n")
         self.ids = np.array(ids, dtype=object)
-
-    def first_result(self, query: str) -> Any:
-        # One query does not repay compiling, or reading the whole matrix.
-        self.open(backend="numpy", mmap=True)
-        return self.search(query, 10)
+        backend = "numba" if queries * len(ids) >= WORTH_COMPILING else "numpy"
+        self.retriever = bm25s.BM25.load(self.folder, mmap=queries == 1, backend=backend)
 
     def search(self, query: str, k: int) -> Any:
         return self._retrieve([query], k, threads=0)
 
     def search_many(self, queries: list[str], k: int) -> Any:
-        return self._retrieve(queries, k, self.threads)
+        # Threads only slow the NumPy back end down on the short jobs that it is given.
+        return self._retrieve(queries, k, self.threads if self.retriever.backend == "numba" else 0)
 
     def _retrieve(self, queries: list[str], k: int, threads: int) -> Any:
         # It refuses a batch that begins with a query without tokens; "" is its token for those.

@@ -5,17 +5,17 @@ Python list. Its English stemmer is Porter2 and its stop words are Lucene's. "s"
 since Lucene drops possessives.
 """
 
-import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
 
 import tantivy
-from tantivy import Filter
+from tantivy import Filter, Occur, Query
 
-from . import Corpus, Engine
+from . import SNIPPET_WIDTH, Corpus, Engine, FullEngine, contents
 
 Hits = tuple[list[str], list[float]]
-WORDS = re.compile(r"[^\W_]+")
 WRITER_BYTES = 1_000_000_000
 
 
@@ -26,43 +26,53 @@ def english() -> tantivy.TextAnalyzer:
     return builder.filter(Filter.stemmer("english")).build()
 
 
-def plain(query: str) -> str:
-    """The query with nothing that the parser would take for syntax."""
-    return " ".join(WORDS.findall(query.lower()))
-
-
 class Tantivy(Engine):
     """Frequencies without positions, and no stored text."""
+
+    def add_fields(self, schema: tantivy.SchemaBuilder) -> None:
+        """Declares every field but the number."""
+        schema.add_text_field("contents", tokenizer_name="english", index_option="freq")
+
+    def document(self, record: dict[str, Any]) -> tantivy.Document:
+        """The record's fields under the next number."""
+        document = tantivy.Document()
+        document.add_unsigned("number", len(self.ids))
+        document.add_text("contents", contents(record))
+        self.ids.append(record["_id"])
+        return document
+
+    def query(self, text: str) -> Query:
+        """Any of the text's words."""
+        # Quicker than its query parser, and nothing in the text is taken for syntax.
+        words = self.analyzer.analyze(text)
+        terms = (Query.term_query(self.schema, "contents", word, "freq") for word in words)
+        return Query.boolean_query([(Occur.Should, term) for term in terms])
 
     def build(self, corpus: Corpus) -> None:
         schema = tantivy.SchemaBuilder()
         schema.add_unsigned_field("number", fast=True)
-        schema.add_text_field("contents", tokenizer_name="english", index_option="freq")
+        self.add_fields(schema)
         self.folder.mkdir()
         index = tantivy.Index(schema.build(), str(self.folder))
         index.register_tokenizer("english", english())
         writer = index.writer(WRITER_BYTES, self.threads)
-        ids: list[str] = []
-        for document_id, text in corpus.texts():
-            document = tantivy.Document()
-            document.add_unsigned("number", len(ids))
-            document.add_text("contents", text)
-            writer.add_document(document)
-            ids.append(document_id)
+        self.ids: list[str] = []
+        for record in corpus.records():
+            writer.add_document(self.document(record))
         writer.commit()
         writer.wait_merging_threads()
-        (self.folder / "ids.txt").write_text("\n".join(ids), encoding="utf-8")
+        (self.folder / "ids.txt").write_text("\n".join(self.ids), encoding="utf-8")
 
     def open(self) -> None:
         self.index = tantivy.Index.open(str(self.folder))
-        self.index.register_tokenizer("english", english())
-        self.searcher = self.index.searcher()
+        self.analyzer = english()
+        self.index.register_tokenizer("english", self.analyzer)
+        self.searcher, self.schema = self.index.searcher(), self.index.schema
         self.ids = (self.folder / "ids.txt").read_text(encoding="utf-8").split("\n")
         self.pool = ThreadPoolExecutor(self.threads)
 
     def search(self, query: str, k: int) -> Hits:
-        parsed, _ = self.index.parse_query_lenient(plain(query), ["contents"])
-        hits = self.searcher.search(parsed, k, count=False).hits
+        hits = self.searcher.search(self.query(query), k, count=False).hits
         numbers = self.searcher.fast_field_values("number", [address for _, address in hits])
         return list(map(self.ids.__getitem__, numbers)), [score for score, _ in hits]
 
@@ -73,3 +83,56 @@ class Tantivy(Engine):
 
     def rankings(self, results: list[Hits]) -> Iterator[dict[str, float]]:
         return (dict(zip(ids, scores, strict=True)) for ids, scores in results)
+
+
+class Full(Tantivy, FullEngine):
+    """Its writer stays open between changes."""
+
+    def add_fields(self, schema: tantivy.SchemaBuilder) -> None:
+        schema.add_text_field("id", stored=True, tokenizer_name="raw", index_option="basic")
+        schema.add_text_field("contents", stored=True, tokenizer_name="english")
+        schema.add_text_field("topic", stored=True, tokenizer_name="raw", index_option="basic")
+        schema.add_integer_field("year", stored=True, indexed=True, fast=True)
+
+    def document(self, record: dict[str, Any]) -> tantivy.Document:
+        document = super().document(record)
+        document.add_text("id", record["_id"])
+        document.add_text("topic", record["topic"])
+        document.add_integer("year", record["year"])
+        return document
+
+    def query(self, text: str) -> Query:
+        if self.phrases:
+            return self.index.parse_query(f'"{text}"', ["contents"])
+        if not self.where:
+            return super().query(text)
+        filters = (Query.const_score_query(self._filter(*item), 0) for item in self.where.items())
+        return Query.boolean_query([(Occur.Must, part) for part in (super().query(text), *filters)])
+
+    def _filter(self, key: str, value: Any) -> Query:
+        if key == "year":
+            return Query.range_query(self.schema, key, tantivy.FieldType.Integer, value)
+        return Query.term_query(self.schema, key, value, "basic")
+
+    def snippets(self, query: str, k: int) -> dict[str, str]:
+        parsed = self.query(query)
+        marker = tantivy.SnippetGenerator.create(self.searcher, parsed, self.schema, "contents")
+        marker.set_max_num_chars(SNIPPET_WIDTH)
+        hits = self.searcher.search(parsed, k, count=False).hits
+        documents = (self.searcher.doc(address) for _, address in hits)
+        return {
+            found.get_first("id"): marker.snippet_from_doc(found).to_html() for found in documents
+        }
+
+    @cached_property
+    def _writer(self) -> tantivy.IndexWriter:
+        self.index.config_reader("manual")
+        return self.index.writer(num_threads=self.threads)
+
+    def replace(self, records: list[dict[str, Any]]) -> None:
+        for record in records:
+            self._writer.delete_documents_by_term("id", record["_id"])
+            self._writer.add_document(self.document(record))
+        self._writer.commit()
+        self.index.reload()
+        self.searcher = self.index.searcher()

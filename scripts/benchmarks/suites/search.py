@@ -3,7 +3,8 @@
 All engines get the same file, threads, k1 and b, English stemming and Lucene's stop words, and
 store only ids, without positions. Each starts from query strings and ends with id strings and
 scores in Python, in its own container. The column ours-defaults is lucene_bm25 with no options.
-The modules in scripts/benchmarks/engines say how each peer is driven.
+pisa-quantized gives up exact scores for speed, and counts as a peer all the same. The modules in
+scripts/benchmarks/engines say how each peer is driven.
 
 Rows (--rows):
   build   From JSON Lines to an index on disk, imports aside; peak memory; size. Without this
@@ -26,7 +27,7 @@ from .. import engines, inputs
 from ..contest import Contest
 from ..table import Table
 
-NAMES = ["ours", "pyserini", "bm25s", "tantivy", "pisa", "ours-defaults"]
+NAMES = ["ours", "pyserini", "bm25s", "tantivy", "pisa", "pisa-quantized", "ours-defaults"]
 ROWS = ["build", "k10", "k1000", "single", "cold", "run"]
 
 
@@ -40,11 +41,7 @@ def run(args: argparse.Namespace) -> Table:
     corpus, queries = inputs.prepare(args, shards=args.threads), inputs.queries(args)
     title = f"Search: {len(corpus):,} documents, {len(queries):,} queries, {args.threads} threads"
     contest = Contest(args, corpus, queries, Table(title, engines.packages(args.engines)))
-    for name in args.engines:
-        if "build" in args.rows:
-            contest.build(name)
-        else:
-            contest.reuse(name)
+    contest.get_indexes()
     shallow = ["batch"] * ("k10" in args.rows) + ["single"] * ("single" in args.rows)
     for name in args.engines:
         if shallow:
