@@ -5,6 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
+from numbers import Integral
 from operator import ge, gt
 from typing import Any, NamedTuple, TypeAlias
 
@@ -29,14 +30,24 @@ def as_ranking(hits: Ranked) -> Ranking:
         ids = list(map(as_id, ids))
     if len(set(ids)) < len(ids):
         raise InputError(f"document {Counter(ids).most_common(1)[0][0]!r} is ranked twice")
-    scores = _finite(ids, given)
-    by_id = isinstance(hits, Mapping)
+    return sorted_ranking(ids, _finite(ids, given), by_id=isinstance(hits, Mapping))
+
+
+def sorted_ranking(ids: list[str], scores: list[float], *, by_id: bool) -> Ranking:
+    """Checked columns, best first. Ties go by id, or keep their order."""
     if all(map(gt if by_id else ge, scores, islice(scores, 1, None))):
         return Ranking(ids, array("d", scores))
     # Python orders strings by code point, which is UTF-8 byte order.
     order = sorted(range(len(ids)), key=ids.__getitem__) if by_id else list(range(len(ids)))
     order.sort(key=scores.__getitem__, reverse=True)
     return Ranking([ids[place] for place in order], array("d", [scores[place] for place in order]))
+
+
+def checked_count(name: str, value: object, least: int = 1) -> int:
+    """An option that counts something, as an int."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r:.80}")
+    return int(value)
 
 
 def _columns(hits: Ranked) -> tuple[list[Any], list[Any]]:
