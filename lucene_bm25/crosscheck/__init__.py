@@ -1,0 +1,1 @@
+"""Compare our rankings with those of another system, and explain the differences."""

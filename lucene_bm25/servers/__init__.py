@@ -1,0 +1,1 @@
+"""Elasticsearch and OpenSearch: export to them, search them, and read from them."""
