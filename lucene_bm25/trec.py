@@ -43,7 +43,7 @@ def fit_columns(words: Iterable[str]) -> bool:
     """Whether each of the words can be one column of a run file."""
     text = "".join(words)
     if text.isascii():  # far quicker than the pattern
-        return "\0" not in text and text.split(maxsplit=1) in ([text], [])
+        return "\0" not in text and (not text or text.split(maxsplit=1) == [text])
     return not _UNWRITABLE.search(text)
 
 
