@@ -1,0 +1,142 @@
+"""Any source of documents as one lazy stream of batches."""
+
+import io
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
+from operator import attrgetter
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..documents import Batch, Document
+from ..errors import InputError
+from .columns import Options, make_options
+from .corpus_files import FORMATS, frame_batches, path_batches
+from .frames import as_ir_dataset, frame_records, ir_dataset_records, is_frame
+from .records import Converter, keyed_records
+
+_Read = Callable[[Converter], Iterator[Batch]]
+
+
+class Corpus:
+    """Documents that are read as they are needed. `read_corpus` makes one.
+
+    `repeatable` says whether it can be gone through again, which a generator or a pipe cannot.
+    """
+
+    def __init__(self, read: _Read, options: Options, repeatable: bool) -> None:
+        self._read, self._options, self._started = read, options, False
+        self.repeatable = repeatable
+
+    def __iter__(self) -> Iterator[Document]:
+        return chain.from_iterable(batch.documents for batch in self.batches())
+
+    def batches(self, fields: Collection[str] = ()) -> Iterator[Batch]:
+        """The documents, about a megabyte or 2,000 at a time.
+
+        Keys named in `fields` keep their own names, in the metadata, instead of becoming the text.
+        """
+        if self._started and not self.repeatable:
+            raise InputError("this corpus comes from a generator or pipe that was already read")
+        self._started = True
+        return _all_or_no_ids(self._read(Converter(self._options, fields)))
+
+
+def read_corpus(
+    source: object,
+    *,
+    encoding: str = "utf-8",
+    format: str | None = None,
+    columns: Sequence[str] | None = None,
+    id_column: str | None = None,
+    text_column: str | None = None,
+    title_column: str | None = None,
+) -> Corpus:
+    """Documents from a file, a folder, a frame, a data set or an iterable.
+
+    An iterable holds texts, dicts, Documents or token lists; or Paths and corpora, which are
+    read in turn. `format` is "json", "jsonl", "csv", "tsv", "parquet", "lines" (a document a
+    line) or "text" (a document a file). `columns` names the columns of a table with no header.
+    The `_column` options choose a column or key; an empty string chooses none.
+    """
+    if isinstance(source, Corpus):
+        return source
+    options = make_options(
+        FORMATS, encoding, format, columns, id=id_column, text=text_column, title=title_column
+    )
+    return _corpus(source, options)
+
+
+def _corpus(source: Any, options: Options) -> Corpus:
+    if isinstance(source, Corpus):
+        return source
+    if (dataset := as_ir_dataset(source)) is not None:
+        return _of_rows(partial(ir_dataset_records, dataset, "docs"), options)
+    if isinstance(source, str | PathLike):
+        path = _existing(source)
+        return Corpus(partial(path_batches, path), options, path.is_file() or path.is_dir())
+    if is_frame(source):
+        return _of_rows(partial(frame_records, source), options)
+    if isinstance(source, Document):
+        source = [source]
+    if isinstance(source, Mapping):
+        return Corpus(lambda to: _item_batches(keyed_records(source, options), to), options, True)
+    if isinstance(source, bytes | io.IOBase) or not isinstance(source, Iterable):
+        raise InputError(f"a corpus is a path or an iterable of documents, not {source!r:.80}")
+    if isinstance(source, Sequence) and source and isinstance(source[0], PathLike | Corpus):
+        parts = [_part(part, options) for part in source]
+        return Corpus(partial(_joined, parts), options, all(part.repeatable for part in parts))
+    return Corpus(partial(_item_batches, source), options, isinstance(source, Collection))
+
+
+def _existing(source: str | PathLike[str]) -> Path:
+    path = Path(source)
+    try:
+        if source and (str(path) == "-" or path.exists()):
+            return path
+    except OSError:  # a text, too long to be a name
+        pass
+    hint = "; a str is a path, so put a text in a list" if " " in str(path) else ""
+    raise InputError(f"no such file or folder: {str(source)!r:.300}{hint}")
+
+
+def _of_rows(rows: Callable[[], Iterable[dict[Any, Any]]], options: Options) -> Corpus:
+    return Corpus(lambda converter: frame_batches(rows(), converter), options, True)
+
+
+def _part(source: object, options: Options) -> Corpus:
+    if not isinstance(source, PathLike | Corpus):
+        raise InputError(f"paths and corpora cannot be mixed with documents: {source!r:.80}")
+    return _corpus(source, options)
+
+
+def _joined(parts: Iterable[Corpus], converter: Converter) -> Iterator[Batch]:
+    for part in parts:
+        yield from part.batches(converter.fields)
+
+
+def _item_batches(source: Iterable[object], converter: Converter) -> Iterator[Batch]:
+    remaining = iter(source)
+    for first in remaining:
+        items = chain([first], remaining)
+        if isinstance(first, PathLike | Corpus):
+            return _joined((_part(item, converter.options) for item in items), converter)
+        return converter.batches(enumerate(items, 1), "document {}".format)
+    return iter(())
+
+
+def _all_or_no_ids(batches: Iterable[Batch]) -> Iterator[Batch]:
+    first: Batch | None = None
+    for batch in batches:
+        first = first or batch
+        expected = first.documents[0].id is not None
+        ids = map(attrgetter("id"), batch.documents)
+        if not all(ids) if expected else any(ids):
+            odd = [document.id is not None for document in batch.documents].index(not expected)
+            places = [first.locate(0), batch.locate(odd)]
+            has, lacks = places if expected else reversed(places)
+            raise InputError(
+                f"{lacks} has no id, but {has} has one; give every document an id, or none"
+            )
+        yield batch

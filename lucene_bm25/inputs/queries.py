@@ -1,0 +1,158 @@
+"""Queries by id, from any kind of file or data set."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .columns import QUERY, Options, assign, cell_id, cell_text, lacks, make_options
+from .frames import as_ir_dataset, frame_records, ir_dataset_records, is_frame, parquet_records
+from .json_values import is_json, json_values
+from .sources import beir_member, check_not_packed, is_tabbed
+from .tables import headed_text_table, text_table
+from .text_files import TextFile, extension
+from .topics import is_topics, topic_records
+
+FORMATS = ("json", "jsonl", "csv", "tsv", "parquet", "trec", "lines")
+_Numbered = Iterable[tuple[int, Any]]
+
+
+def read_queries(
+    source: object,
+    *,
+    encoding: str = "utf-8",
+    format: str | None = None,
+    columns: Sequence[str] | None = None,
+    id_column: str | None = None,
+    text_column: str | None = None,
+) -> dict[str, str]:
+    """Query texts by id, from a file, a BEIR folder, a frame or an ir_datasets data set.
+
+    `format` is "json", "jsonl", "csv", "tsv", "parquet", "trec" or "lines". For TREC topics,
+    `text_column` is "title" (the default), "description" or "narrative"; "title+description"
+    joins two. Queries without ids are numbered from "0".
+    """
+    options = make_options(FORMATS, encoding, format, columns, id=id_column, text=text_column)
+    if (dataset := as_ir_dataset(source)) is not None:
+        records = ir_dataset_records(dataset, "queries")
+        return _collect(enumerate(records, 1), "query {}".format, options)
+    if is_frame(source):
+        return _collect(enumerate(frame_records(source), 1), "row {}".format, options)
+    if isinstance(source, Mapping):
+        return _collect(enumerate(_keyed(source), 1), "query {}".format, options)
+    if not isinstance(source, str | PathLike):
+        if isinstance(source, Sequence) and not isinstance(source, bytes):
+            return _collect(enumerate(source, 1), "query {}".format, options)
+        raise InputError(f"queries come from a path, a frame or a data set, not {source!r:.80}")
+    path = beir_member(Path(source), "queries")
+    if (format or extension(path)[1:]) == "parquet":
+        return _collect(enumerate(parquet_records(path), 1), lambda n: f"{path}, row {n}", options)
+    with TextFile(path, encoding) as file:
+        queries = _collect(_file_items(file, options), file.place, options)
+    if not queries:
+        raise InputError(f"{path} holds no queries")
+    return queries
+
+
+def _file_items(file: TextFile, options: Options) -> _Numbered:
+    format = options.format or _detect(file, options)
+    if format in ("json", "jsonl"):
+        return _json_items(file, options)
+    if format in ("csv", "tsv"):
+        return text_table(file, QUERY, options).records(file)
+    if format == "trec":
+        return topic_records(file)
+    lines = ((line, text) for line, text in enumerate(map(str.strip, file.lines()), 1) if text)
+    if format == "colon":
+        return ((line, _colon_record(file, line, text)) for line, text in lines)
+    return lines
+
+
+def _detect(file: TextFile, options: Options) -> str:
+    check_not_packed(file)
+    suffix = extension(file.path)
+    if suffix in (".json", ".jsonl", ".ndjson") or is_json(file):
+        return "json"
+    if is_topics(file):
+        return "trec"
+    if suffix in (".csv", ".tsv") or options.columns or is_tabbed(file):
+        return "csv"
+    table = headed_text_table(file, QUERY, options)
+    if table and (len(table.names) > 1 or options.named["text"]):
+        return "csv"
+    lines = [line.strip() for line in file.head if line.strip()]
+    if any("\t" in line for line in lines):
+        return "csv"
+    if len(lines) > 1:
+        if all(re.match(r"\d+:(?!\d\d\b)", line) for line in lines):
+            return "colon"  # as in TREC's efficiency and million-query tracks
+        if all(re.match(r'"?[\w.-]*\d"?[,;|](?!\d{3}\b)', line) for line in lines):
+            return "csv"
+        if all(re.match(r"[A-Za-z_-]*\d+[.)]?\s", line) for line in lines):
+            raise InputError(
+                f"every line of {file.path} starts with what may be an id; put a tab after each "
+                "id, or give format='lines' if each whole line is a query"
+            )
+    return "lines"
+
+
+def _colon_record(file: TextFile, line: int, text: str) -> dict[str, str]:
+    id, colon, query = text.partition(":")
+    if not colon:
+        raise file.error(line, "expected an id, a colon and a query, as on the first lines")
+    return {"id": id, "text": query.strip()}
+
+
+def _json_items(file: TextFile, options: Options) -> _Numbered:
+    values = json_values(file)
+    first = list(islice(values, 2))
+    if len(first) == 1 and file.opening.startswith("{"):
+        line, value = first[0]
+        if not assign(value, QUERY, options):
+            return ((line, record) for record in _keyed(value))
+    return chain(first, values)
+
+
+def _keyed(queries: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
+    for id, query in queries.items():
+        yield {**query, "qid": id} if isinstance(query, Mapping) else {"qid": id, "text": query}
+
+
+def _collect(items: _Numbered, place: Callable[[int], str], options: Options) -> dict[str, str]:
+    keys_for = lru_cache(maxsize=64)(lambda names: _keys(names, options))
+    queries: dict[str, str] = {}
+    has_ids = None
+    for number, item in items:
+        try:
+            record = {"text": item} if isinstance(item, str) else item
+            if not isinstance(record, Mapping):
+                raise InputError(f"a query must be a text or a record, not {item!r:.80}")
+            id_key, text_keys = keys_for(tuple(record))
+            if has_ids not in (None, id_key is not None):
+                raise InputError("some queries have an id and some have none")
+            has_ids = id_key is not None
+            id = cell_id(record[id_key]) if has_ids else str(len(queries))
+            text = " ".join(cell_text(record[key], key) for key in text_keys)
+            if queries.setdefault(id, text) != text:
+                raise InputError(f"the id {id!r} was already given to another query")
+        except InputError as error:
+            raise InputError(f"{place(number)}: {error}") from None
+    return queries
+
+
+def _keys(names: tuple[Any, ...], options: Options) -> tuple[Any, list[Any]]:
+    """The key of the id, if there is one, and the keys whose texts make up the query."""
+    chosen = options.named["text"]
+    text_keys = []
+    for part in chosen.split("+") if chosen and chosen not in names else [chosen]:
+        narrowed = options._replace(named={**options.named, "text": part})
+        found = assign(names, QUERY, narrowed)
+        for role in ("text", "id") if options.named["id"] else ("text",):
+            if role not in found:
+                raise lacks(role, names, QUERY, narrowed)
+        text_keys.append(found["text"])
+    return found.get("id"), text_keys

@@ -1,0 +1,175 @@
+"""Turning texts, dicts and token lists into batches of checked documents."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+from ..documents import Batch, Document
+from ..errors import InputError
+from .columns import DOCUMENT, Options, assign, cell_id, cell_text, lacks
+
+BATCH_DOCUMENTS = 2_000
+BATCH_CHARACTERS = 1 << 20
+
+
+class Layout(NamedTuple):
+    """The keys that hold each part of a record; None where it has no such part."""
+
+    id: Any
+    text: Any
+    title: Any
+    others: tuple[Any, ...]
+
+
+class Converter:
+    """Makes a document of each item of one input.
+
+    `fields` are the index's field names. Keys of those names stay in the metadata, where the
+    index looks for them, and a record that has one needs no other text.
+    """
+
+    def __init__(self, options: Options, fields: Collection[str] = ()) -> None:
+        self.options = options
+        self.fields = frozenset(fields) - {"text", "contents"}
+        self.layout = lru_cache(maxsize=256)(self._layout)
+
+    def document(self, item: object) -> Document:
+        """The document that an item stands for."""
+        if type(item) is dict:
+            return self._from_record(item)
+        if isinstance(item, str):
+            return Document(None, str.__str__(item))
+        if isinstance(item, Document):
+            return _checked(item)
+        if isinstance(item, list):
+            return Document(None, " ".join(tokens := _tokens(item)), tokens=tokens)
+        if isinstance(item, Mapping):
+            return self._from_record(item)
+        if hasattr(item, "_asdict"):
+            return self._from_record(item._asdict())
+        if isinstance(item, tuple):
+            raise InputError(
+                "a tuple could be an id with its text, or tokens; "
+                "give a dict with 'id' and 'text', or a list of tokens"
+            )
+        if getattr(item, "ndim", None) == 1 and hasattr(item, "tolist"):
+            return self.document(item.tolist())
+        raise InputError(
+            f"a document must be a str, a dict, a Document or a list of tokens, not {item!r:.80}"
+        )
+
+    def batches(
+        self, numbered: Iterable[tuple[int, object]], place: Callable[[int], str]
+    ) -> Iterator[Batch]:
+        """Batches of items, each given with a number that `place` turns into words."""
+        documents: list[Document] = []
+        numbers: list[int] = []
+        size = 0
+        convert = self.document
+        for number, item in numbered:
+            try:
+                document = Document(None, item) if type(item) is str else convert(item)
+            except InputError as error:
+                raise InputError(f"{place(number)}: {error}") from None
+            documents.append(document)
+            numbers.append(number)
+            size += len(document.text) + len(document.title)
+            if document.metadata:
+                for value in document.metadata.values():
+                    size += len(value) if type(value) is str else 8
+            if size >= BATCH_CHARACTERS or len(numbers) == BATCH_DOCUMENTS:
+                yield Batch(documents, partial(_locate, place, numbers))
+                documents, numbers, size = [], [], 0
+        if documents:
+            yield Batch(documents, partial(_locate, place, numbers))
+
+    def _layout(self, keys: tuple[Any, ...]) -> Layout:
+        kept = self.fields - {"title", *self.options.named.values()}
+        found = assign((key for key in keys if key not in kept), DOCUMENT, self.options)
+        for role in ("id", "text"):
+            if self.options.named.get(role) and role not in found:
+                raise lacks(role, keys, DOCUMENT, self.options)
+        others = tuple(key for key in keys if key not in found.values())
+        return Layout(found.get("id"), found.get("text"), found.get("title"), others)
+
+    def _from_record(self, record: Mapping[Any, Any]) -> Document:
+        id_key, text_key, title_key, others = self.layout(tuple(record))
+        id, text, title = record.get(id_key), record.get(text_key), record.get(title_key, "")
+        if id_key is not None and (type(id) is not str or not id):
+            id = cell_id(id)
+        if type(text) is not str:
+            text = cell_text(text, text_key)
+        if type(title) is not str:
+            title = cell_text(title, title_key)
+        document = Document(id, text, title)
+        if others:
+            _add_others(document, record, others)
+        if text_key is None and document.tokens is None and self.fields.isdisjoint(record):
+            raise lacks("text", record, DOCUMENT, self.options)
+        return document
+
+
+def _locate(place: Callable[[int], str], numbers: list[int], position: int) -> str:
+    return place(numbers[position])
+
+
+def _add_others(document: Document, record: Mapping[Any, Any], keys: tuple[Any, ...]) -> None:
+    metadata = document.metadata
+    nested = None
+    for key in keys:
+        value = record[key]
+        if key == "metadata" and (value is None or isinstance(value, Mapping)):
+            nested = value
+        elif key == "tokens" and (value is None or _are_tokens(value)):
+            if value is not None:
+                document.tokens = _tokens(value)
+                document.text = document.text or " ".join(value)
+        elif type(value) is not float or value == value:  # NaN is how frames spell a gap
+            metadata[key] = value
+    if nested:
+        for key in nested.keys() & metadata.keys():
+            if nested[key] != metadata[key]:
+                raise InputError(f"{key!r} has one value inside 'metadata' and another beside it")
+        metadata.update(nested)
+
+
+def _are_tokens(value: object) -> bool:
+    """False for a count of tokens or a model's token numbers, which are ordinary metadata."""
+    return isinstance(value, list | tuple) and (not value or isinstance(value[0], str))
+
+
+def _tokens(values: object) -> list[str]:
+    if isinstance(values, list | tuple):
+        try:
+            return list(map(str.__str__, values))
+        except TypeError:
+            pass
+    raise InputError(f"tokens must be a list of str, not {values!r:.80}")
+
+
+def _checked(document: Document) -> Document:
+    metadata: object = document.metadata
+    if metadata is not None and not isinstance(metadata, Mapping):
+        raise InputError(f"metadata must be a dict, not {metadata!r:.80}")
+    tokens = None if document.tokens is None else _tokens(document.tokens)
+    return Document(
+        None if document.id is None else cell_id(document.id),
+        cell_text(document.text, "text") or " ".join(tokens or ()),
+        cell_text(document.title, "title"),
+        dict(metadata or {}),
+        tokens,
+    )
+
+
+def keyed_records(source: Mapping[Any, Any], options: Options) -> Iterator[object]:
+    """The items of a dict that is one record, or that maps ids to texts or records."""
+    found = assign(source, DOCUMENT, options)
+    names_parts = "tokens" in source or "text" in found or "id" in found
+    if names_parts and not all(isinstance(value, Mapping) for value in source.values()):
+        yield source
+        return
+    for id, value in source.items():
+        if isinstance(value, Mapping):
+            yield {**value, options.named.get("id") or "_id": id}
+        else:
+            yield {"_id": id, "tokens" if isinstance(value, list) else "text": value}

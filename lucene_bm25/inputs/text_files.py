@@ -1,0 +1,144 @@
+"""A file's bytes, text and lines: the one place that opens, decompresses and decodes."""
+
+import codecs
+import io
+from collections.abc import Generator, Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+from .. import limits
+from ..errors import InputError
+
+BLOCK_BYTES = 1 << 20
+_HEAD_LINES = 50
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+
+
+def extension(path: Path) -> str:
+    """The lower-case extension, looking through that of a compressor."""
+    suffix = path.suffix.lower()
+    return path.with_suffix("").suffix.lower() if suffix in _COMPRESSED else suffix
+
+
+def count_lines(block: bytes) -> int:
+    """The line feeds in a block. `replace` finds them with memchr, far faster than `count`."""
+    return len(block) - len(block.replace(b"\n", b""))
+
+
+class TextFile:
+    """An open file that is read once, front to back, so that a pipe serves as well."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        try:
+            "".encode(encoding)
+        except LookupError:
+            raise InputError(f"{encoding!r} is not a text encoding") from None
+        self.path = path
+        self.encoding = encoding
+        self.is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+        self._rest = _read_blocks(path)
+        self.first_block = next(self._rest, b"").removeprefix(codecs.BOM_UTF8)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._rest.close()
+
+    def place(self, line: int) -> str:
+        """A line of this file, as messages name it."""
+        return f"{self.path}, line {line}"
+
+    def error(self, line: int, cause: object) -> InputError:
+        """The error for a fault on a line."""
+        return InputError(f"{self.place(line)}: {cause}")
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines, for telling layouts apart. Looking at them consumes nothing."""
+        whole = len(self.first_block) < BLOCK_BYTES // 2
+        text = "".join(self.decode([self.first_block], final=whole))
+        return text.split("\n", _HEAD_LINES)[:_HEAD_LINES]
+
+    @property
+    def opening(self) -> str:
+        """The first characters that are not white space."""
+        return "\n".join(self.head).lstrip()[:1000]
+
+    def blocks(self) -> Iterator[bytes]:
+        """About a megabyte at a time, ending with a line unless that line is very long."""
+        return chain([self.first_block], self._rest)
+
+    def decode(self, blocks: Iterable[bytes], line: int = 1, final: bool = True) -> Iterator[str]:
+        """The text of blocks that start at a given line, with every line end as a line feed."""
+        characters = codecs.getincrementaldecoder(self.encoding)()
+        decoder = io.IncrementalNewlineDecoder(characters, translate=True)
+        for block in chain(blocks, [b""] * final):
+            try:
+                text = decoder.decode(block, final=not block)
+            except UnicodeError as error:
+                raise self._undecodable(error, line) from None
+            yield text.removeprefix("\ufeff") if line == 1 else text
+            line += text.count("\n")
+
+    def text(self) -> str:
+        """The whole text, which may be as large as one document."""
+        pieces, size = [], 0
+        for piece in self.decode(self.blocks()):
+            pieces.append(piece)
+            size += len(piece)
+            self.check_size(1, "the text", size)
+        return "".join(pieces)
+
+    def lines(self) -> Iterator[str]:
+        """Every line, without its line end."""
+        return chain.from_iterable(self._line_groups())
+
+    def check_size(self, line: int, what: str, size: int) -> None:
+        """Refuse something that has outgrown a document, without reading to its end."""
+        if size > limits.DOCUMENT_BYTES:
+            raise self.error(line, f"{what} is over the limit of {limits.DOCUMENT_BYTES:,} bytes")
+
+    def _line_groups(self) -> Iterator[list[str]]:
+        line, unfinished, size = 1, [], 0
+        for text in self.decode(self.blocks()):
+            # Joining files that each have a byte-order mark leaves marks at the starts of lines.
+            first, *others = text.replace("\n\ufeff", "\n").split("\n")
+            unfinished.append(first)
+            size += len(first)
+            self.check_size(line, "the line", size)
+            if others:
+                yield ["".join(unfinished).removeprefix("\ufeff"), *others[:-1]]
+                line, unfinished, size = line + len(others), [others[-1]], len(others[-1])
+        if size:
+            yield ["".join(unfinished)]
+
+    def _undecodable(self, error: UnicodeError, line: int) -> InputError:
+        if isinstance(error, UnicodeDecodeError):
+            before = error.object[: error.start].decode(self.encoding, "replace")
+            line += before.count("\n") or before.count("\r")
+        return self.error(
+            line,
+            f"this is not {self.encoding} text; name the file's encoding with encoding= "
+            "(such as gbk, big5, cp1252 or utf-16)",
+        )
+
+
+def _read_blocks(path: Path) -> Generator[bytes, None, None]:
+    from xopen import xopen
+
+    try:
+        with xopen(path, "rb", threads=0) as stream:
+            while block := stream.read(BLOCK_BYTES):
+                yield block + stream.readline(BLOCK_BYTES)
+    except MemoryError:
+        raise
+    except Exception as error:  # each decompressor has an error type of its own
+        raise unreadable(path, error) from None
+
+
+def unreadable(path: Path, error: Exception) -> InputError:
+    """The error for a file that the system or a library could not read."""
+    return InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}")
