@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from . import engines, timing
 
 Which = tuple[str, Path, int]
 COMPARED_QUERIES = 100
+# Larger calls slow down the engines that make an object for each hit.
+HITS_A_CALL = 1_000_000
 
 
 def build(which: Which, corpus: engines.Corpus) -> float:
@@ -41,18 +44,25 @@ def ready(which: Which, k: int, queries: int | None = None) -> Any:
     return engine
 
 
+def _calls(queries: Sequence[str], k: int) -> Iterator[Any]:
+    size = HITS_A_CALL // k
+    return (queries[start : start + size] for start in range(0, len(queries), size))
+
+
 def search(
     which: Which, queries: list[str], k: int, seconds: float, measures: list[str]
 ) -> dict[str, Any]:
     """For each measure: queries per second, queries done, and queries offered."""
     engine = ready(which, k)
 
-    def many(batch: Any) -> Any:
-        return engine.search_many(batch, k)
+    def many(batch: Any) -> None:
+        for part in _calls(batch, k):
+            engine.search_many(part, k)
 
     def unpacked(batch: Any) -> None:
-        for _ in engine.rankings(many(batch)):
-            pass
+        for part in _calls(batch, k):
+            for _ in engine.rankings(engine.search_many(part, k)):
+                pass
 
     def singly(batch: Any) -> None:
         for query in batch:
@@ -70,7 +80,7 @@ def search(
     if "single" in measures:
         engine.search(seen[0], k)
         rates["single"] = (*timing.warm(singly, seen, seconds), split)
-    rankings = list(engine.rankings(many(queries[:COMPARED_QUERIES])))
+    rankings = list(engine.rankings(engine.search_many(queries[:COMPARED_QUERIES], k)))
     return {
         "rates": rates,
         "top": [list(ranking)[:10] for ranking in rankings],
@@ -86,7 +96,8 @@ def write_run(
     ranks = [f" {rank} " for rank in range(1, k + 1)]
     started, done = time.perf_counter(), 0
     with output.open("w", encoding="utf-8") as file:
-        for batch in timing.batches(list(queries), seconds):
+        batches = timing.batches(list(queries), seconds)
+        for batch in (part for batch in batches for part in _calls(batch, k)):
             results = engine.search_many([queries[name] for name in batch], k)
             for name, ranking in zip(batch, engine.rankings(results), strict=True):
                 hits = zip(ranking, ranks, ranking.values(), strict=False)

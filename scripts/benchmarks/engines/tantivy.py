@@ -15,7 +15,8 @@ from tantivy import Filter, Occur, Query
 
 from . import SNIPPET_WIDTH, Corpus, Engine, FullEngine, contents
 
-Hits = tuple[list[str], list[float]]
+# Tuples, which the garbage collector soon stops visiting.
+Hits = tuple[tuple[str, ...], tuple[float, ...]]
 WRITER_BYTES = 1_000_000_000
 
 
@@ -74,7 +75,7 @@ class Tantivy(Engine):
     def search(self, query: str, k: int) -> Hits:
         hits = self.searcher.search(self.query(query), k, count=False).hits
         numbers = self.searcher.fast_field_values("number", [address for _, address in hits])
-        return list(map(self.ids.__getitem__, numbers)), [score for score, _ in hits]
+        return tuple(map(self.ids.__getitem__, numbers)), tuple([score for score, _ in hits])
 
     def search_many(self, queries: list[str], k: int) -> list[Hits]:
         parts = [queries[start : start + 25] for start in range(0, len(queries), 25)]
