@@ -31,17 +31,18 @@ def corpus_file(args: argparse.Namespace) -> Path:
 
 def records(args: argparse.Namespace) -> Iterator[Record]:
     """The documents in BEIR's form, without metadata."""
-    from xopen import xopen
+    from lucene_bm25.inputs import read_corpus
 
-    for line in xopen(corpus_file(args)):
-        d = json.loads(line)
-        yield {"_id": d["_id"], "title": d.get("title", ""), "text": d["text"]}
+    for number, document in enumerate(read_corpus(corpus_file(args))):
+        yield {"_id": document.id or str(number), "title": document.title, "text": document.text}
 
 
 def queries(args: argparse.Namespace) -> dict[str, str]:
     """The queries by id, in a seeded random order, so that any part is a fair sample."""
+    from lucene_bm25.inputs import read_queries
+
     path = args.queries or corpus_file(args).with_name("queries.jsonl")
-    pairs = [(d["_id"], d["text"]) for d in map(json.loads, path.open())]
+    pairs = list(read_queries(path).items())
     random.Random(0).shuffle(pairs)
     return dict(pairs)
 

@@ -97,7 +97,7 @@ def write_run(
     started, done = time.perf_counter(), 0
     with output.open("w", encoding="utf-8") as file:
         batches = timing.batches(list(queries), seconds)
-        for batch in (part for batch in batches for part in _calls(batch, k)):
+        for batch in (part for whole in batches for part in _calls(whole, k)):
             results = engine.search_many([queries[name] for name in batch], k)
             for name, ranking in zip(batch, engine.rankings(results), strict=True):
                 hits = zip(ranking, ranks, ranking.values(), strict=False)

@@ -26,7 +26,7 @@ class Defaults(Engine):
         return self.index.search_many(queries, k, threads=self.threads)
 
     def rankings(self, results: lb.Run) -> Iterator[dict[str, float]]:
-        return ({hit.id: hit.score for hit in hits} for hits in results.values())
+        return iter(results.to_dict().values())
 
 
 class Lean(Defaults):
