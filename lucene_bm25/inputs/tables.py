@@ -1,9 +1,8 @@
 """Finding a table's delimiter and header, and reading its rows by name."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from statistics import median
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -104,7 +103,7 @@ def text_table(file: TextFile, roles: Roles, options: Options) -> Table:
     if not rows:
         return Table(delimiter, ["id", "text"], 1)
     width = max(len(trimmed(cells)) for _, cells in rows)
-    usual_width = median(len(trimmed(cells)) for _, cells in rows)
+    usual_width = _median(len(trimmed(cells)) for _, cells in rows)
     if width > 1:  # titles above the table have one cell
         rows = rows[next(n for n, (_, cells) in enumerate(rows) if len(trimmed(cells)) > 1) :]
     line, first = rows[0]
@@ -139,4 +138,10 @@ def _looks_like_header(rows: list[Row], roles: Roles, options: Options) -> bool:
     if not others or _DIGIT.search(first[0]) or any(len(cell.split()) > 3 for cell in first):
         return False
     numbered = len(first) > 1 and all(_DIGIT.search(cells[0]) for cells in others)
-    return numbered or median(len(cells[-1]) for cells in others) > 3 * len(first[-1])
+    return numbered or _median(len(cells[-1]) for cells in others) > 3 * len(first[-1])
+
+
+def _median(values: Iterable[int]) -> int:
+    """Importing `statistics` for this would slow every start."""
+    ordered = sorted(values)
+    return ordered[len(ordered) // 2]
