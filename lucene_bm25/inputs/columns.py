@@ -24,7 +24,7 @@ DOCUMENT: Roles = {
 QUERY: Roles = {
     "id": (*_QUERY_IDS, "_id", "id", "number", "num", "编号", "編號"),
     "text": (
-        *("query", "querytext", "question", "text", "contents", "title"),
+        *("query", "question", "text", "querytext", "contents", "title"),
         *("问题", "問題", "查询", "查詢"),
     ),
 }
@@ -92,7 +92,7 @@ def lacks(role: str, names: Iterable[Any], roles: Roles, options: Options) -> In
     if chosen := options.named.get(role):
         return InputError(f"{role}_column is {chosen!r}, which is not among {present}")
     usual = ", ".join(map(repr, roles[role][:3]))
-    fix = f"name it with {role}_column=" if role in options.named else "rename its column"
+    fix = f"name it with {role}_column=" if role in options.named else "rename the column"
     return InputError(f"no {role} (such as {usual}) among {present}; {fix}")
 
 

@@ -1,7 +1,16 @@
 """Any source of documents as one lazy stream of batches."""
 
 import io
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import (
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+    Set,
+    ValuesView,
+)
 from functools import partial
 from itertools import chain
 from operator import attrgetter
@@ -87,7 +96,8 @@ def _corpus(source: Any, options: Options) -> Corpus:
     if isinstance(source, Sequence) and source and isinstance(source[0], PathLike | Corpus):
         parts = [_part(part, options) for part in source]
         return Corpus(partial(_joined, parts), options, all(part.repeatable for part in parts))
-    return Corpus(partial(_item_batches, source), options, isinstance(source, Collection))
+    repeatable = isinstance(source, Sequence | Set | ValuesView) or hasattr(source, "ndim")
+    return Corpus(partial(_item_batches, source), options, repeatable)
 
 
 def _existing(source: str | PathLike[str]) -> Path:

@@ -1,6 +1,5 @@
 """Choosing the reader for a corpus file, and for each file of a folder."""
 
-import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
@@ -15,9 +14,9 @@ from .frames import parquet_records
 from .json_corpus import json_batches
 from .json_values import is_json
 from .records import Converter
-from .sources import beir_file, check_not_packed, is_tabbed
+from .sources import beir_file, check_not_packed
 from .table_corpus import table_batches
-from .tables import headed_text_table
+from .tables import is_text_table
 from .text_files import TextFile, extension, unreadable
 
 FORMATS = ("json", "jsonl", "csv", "tsv", "parquet", "lines", "text")
@@ -45,6 +44,14 @@ def _declared_format(path: Path, converter: Converter) -> str | None:
 
 
 def _file_batches(path: Path, converter: Converter) -> Iterator[Batch]:
+    batch = None
+    for batch in _read_file(path, converter):
+        yield batch
+    if batch is None:
+        warnings.warn(f"{path} holds no documents", stacklevel=1)
+
+
+def _read_file(path: Path, converter: Converter) -> Iterator[Batch]:
     options = converter.options
     format = _declared_format(path, converter)
     if format == "parquet":
@@ -83,11 +90,9 @@ def frame_batches(
 
 def _format_by_content(file: TextFile, converter: Converter) -> str:
     _check_not_trec(file)
-    options = converter.options
     if is_json(file):
         return "json"
-    table = headed_text_table(file, DOCUMENT, options)
-    if options.columns or is_tabbed(file) or (table and len(table.names) > 1):
+    if is_text_table(file, DOCUMENT, converter.options):
         return "csv"
     if extension(file.path) == ".txt":
         return "text"
@@ -170,7 +175,7 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
         yield corpus
         return
     try:
-        names = sorted(entry.name for entry in os.scandir(folder))
+        names = sorted(entry.name for entry in folder.iterdir())
     except OSError as error:
         raise unreadable(folder, error) from None
     for path in (folder / name for name in names if not _CLUTTER.match(name)):

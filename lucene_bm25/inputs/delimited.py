@@ -70,34 +70,35 @@ def _tab_rows(file: TextFile, lines: Iterable[str], line: int) -> Iterator[Row]:
 
     So quotes count only in a row that a CSV writer could have written.
     """
-    quotes_all = any(text.startswith('"') and '"\t' in text for text in file.head) or all(
+    quotes_ids = any(re.match('"[^"\t]*"\t"', text) for text in file.head[:3])
+    quotes_texts = quotes_ids or all(
         '\t"' in text for text in file.head[1:] or file.head if text.strip()
     )
     remaining = iter(lines)
     ahead: deque[str] = deque()
+    row_tabs = next((text.count("\t") for text in file.head if "\t" in text), 0)
+
+    def continuation(taken: list[str]) -> Iterator[str]:
+        """The lines over which an open quote may run: not from one whole row into the next."""
+        is_whole = not quotes_ids and taken[0].count("\t") >= row_tabs
+        size = 0
+        while (text := ahead.popleft() if ahead else next(remaining, None)) is not None:
+            taken.append(text)
+            size += len(text) + 1
+            if size > limits.DOCUMENT_BYTES or (is_whole and text.count("\t") >= row_tabs):
+                return
+            yield text
+
     while (text := ahead.popleft() if ahead else next(remaining, None)) is not None:
         cells, taken = text.split("\t"), [text]
-        if '"' in text and re.search(r'(^|\t) *"', text):
+        if '"' in text and any(cell.lstrip(" ").startswith('"') for cell in cells):
             try:
-                parsed = next(_parse(chain([text], _continuation(taken, ahead, remaining)), "\t"))
+                parsed = next(_parse(chain([text], continuation(taken)), "\t"))
             except csv.Error:
                 ahead.extendleft(reversed(taken[1:]))
                 del taken[1:]
             else:
-                if quotes_all or any(re.search('["\t\n,;]', cell) for cell in parsed):
+                if quotes_texts or any(re.search('["\t\n,;]', cell) for cell in parsed):
                     cells = parsed
         yield line, cells
         line += len(taken)
-
-
-def _continuation(taken: list[str], ahead: deque[str], remaining: Iterator[str]) -> Iterator[str]:
-    """The lines over which an open quote may run: not those that look like rows themselves."""
-    tabs = taken[0].count("\t")
-    size = 0
-    while (text := ahead.popleft() if ahead else next(remaining, None)) is not None:
-        taken.append(text)
-        size += len(text) + 1
-        closes_first_cell = text.partition("\t")[0].rstrip().endswith('"')
-        if size > limits.DOCUMENT_BYTES or (text.count("\t") >= tabs and not closes_first_cell):
-            return
-        yield text

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, import_extra
+from .columns import DOCUMENT, Options, assign
 from .text_files import unreadable
 
 _ROWS_AT_ONCE = 1_000
@@ -56,9 +57,13 @@ def parquet_records(path: Path) -> Iterator[dict[str, Any]]:
     arrow = import_extra("pyarrow", "parquet")
     try:
         with import_extra("pyarrow.parquet", "parquet").ParquetFile(path) as file:
-            names = [name for name in file.schema_arrow.names if name != "__index_level_0__"]
-            for batch in file.iter_batches(_ROWS_AT_ONCE, columns=names):
-                yield from map(_plain_record, batch.to_pylist())
+            labels_are_ids = _lacks_id(file.schema_arrow.names)
+            for batch in file.iter_batches(_ROWS_AT_ONCE):
+                for row in batch.to_pylist():
+                    label = row.pop("__index_level_0__", None)  # the index of a pandas frame
+                    if labels_are_ids and isinstance(label, str):
+                        row["id"] = label
+                    yield _plain_record(row)
     except (arrow.ArrowException, OSError) as error:
         raise unreadable(path, error) from None
 
@@ -89,6 +94,10 @@ def ir_dataset_records(dataset: Any, part: str) -> Iterator[dict[str, Any]]:
         yield _plain_record(record)
 
 
+def _lacks_id(names: Iterable[Any]) -> bool:
+    return "id" not in assign(names, DOCUMENT, Options())
+
+
 def _pandas_rows(frame: Any) -> Iterator[dict[Any, Any]]:
     if frame.ndim == 1:
         frame = frame.to_frame("text")
@@ -97,7 +106,7 @@ def _pandas_rows(frame: Any) -> Iterator[dict[Any, Any]]:
     names = frame.index.names
     if all(name is not None and name not in frame.columns for name in names):
         frame = frame.reset_index()
-    elif names == [None] and frame.index.inferred_type == "string" and frame.shape[1] == 1:
+    elif names == [None] and frame.index.inferred_type == "string" and _lacks_id(frame.columns):
         frame = frame.rename_axis("id").reset_index()
     for start in range(0, len(frame), _ROWS_AT_ONCE):
         part = frame.iloc[start : start + _ROWS_AT_ONCE]

@@ -9,12 +9,13 @@ from .. import limits
 from .text_files import TextFile
 
 _SPACE = re.compile(r"[\s\ufeff]*")
+_OPENING = r'(\[\s*)?\{\s*["}]|(\[\s*){1,2}"(\\.|[^"\\])*"\s*[,\]]|\[\s*\]\s*$'
 _LONGEST_WORD = 16  # an error this near the end of the text may be a number or escape cut short
 
 
 def is_json(file: TextFile) -> bool:
     """Whether a file opens with an object, or a list of objects or strings."""
-    return bool(re.match(r'(\[\s*)?\{\s*["}]|\[\s*("|\]\s*$)', file.opening))
+    return bool(re.match(_OPENING, file.opening))
 
 
 def json_values(
@@ -25,7 +26,7 @@ def json_values(
     `blocks` and `line` continue a file of which the first lines have been read.
     """
     scanner = _Scanner(file, file.decode(blocks or file.blocks(), line), line)
-    if line > 1 or not is_json(file) or scanner.peek() != "[" or _is_token_lines(file):
+    if line > 1 or scanner.peek() != "[" or _is_token_lines(file):
         while scanner.peek():
             yield scanner.line, scanner.value()
             scanner.skip(",")

@@ -5,12 +5,12 @@ from collections import Counter
 
 from .columns import JUDGMENT, Options, Roles, assign
 from .delimited import WHITE_SPACE, Row, head_rows
-from .tables import DELIMITERS, Table, find_header, trimmed
+from .tables import DELIMITERS, Table, below_titles, find_header, trimmed
 from .text_files import TextFile
 
 RANK_OR_SCORE = "rank or score"
 _DELIMITERS = DELIMITERS + WHITE_SPACE
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.]*([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?|[.,]\d+|\d+[.,]\d+)([eE][-+]?\d+)?")
 _QRELS = {
     3: ["query_id", "doc_id", "relevance"],
     4: ["query_id", "iteration", "doc_id", "relevance"],
@@ -27,42 +27,49 @@ def pair_table(file: TextFile, roles: Roles, options: Options) -> Table:
     """The columns as the header or the caller names them, or else as their count implies."""
 
     def is_header(cells: list[str], above: list[Row]) -> bool:
-        # A title that only mentions the names has no row of the same width below it.
         return {"query_id", "doc_id"} <= assign(cells, roles, options).keys() and not any(
-            _is_data(trimmed(row)) and len(trimmed(row)) == len(cells) for _, row in above
+            _is_data(row) and len(trimmed(row)) == len(cells) for _, row in above
         )
 
     table = find_header(file, DELIMITERS, is_header) or find_header(file, WHITE_SPACE, is_header)
-    if table and not options.columns:
-        return table
-    delimiter, rows = max(
-        ((delimiter, _data_rows(file, delimiter)) for delimiter in _DELIMITERS),
-        key=lambda candidate: len(candidate[1]),
+    if options.columns or not table:
+        table = _headless_table(file, roles, options)
+    found = assign(table.names, roles, options)
+    for role in ("query_id", "doc_id"):
+        table.warn_of_float_ids(file, found.get(role))
+    return table
+
+
+def _headless_table(file: TextFile, roles: Roles, options: Options) -> Table:
+    delimiter = max(
+        _DELIMITERS, key=lambda it: (len(_data_rows(file, it)), it in file.opening.strip())
     )
     layouts = _QRELS if roles is JUDGMENT else _RUNS
+    data = _data_rows(file, delimiter)
+    rows = head_rows(file, delimiter)
+    if data and delimiter == WHITE_SPACE:  # under which a title has many cells too
+        rows = [row for row in rows if row[0] >= data[0][0] or not _is_prose(row[1], data[0][1])]
+    rows = below_titles(rows)
     if not rows:
-        if options.columns or not file.opening:
-            return Table(_plainest_delimiter(file), options.columns or layouts[3], 1)
-        line = next(number for number, text in enumerate(file.head, 1) if text.strip())
+        return Table(delimiter, options.columns or layouts[3], len(file.head) + 1)
+    line, first = rows[0]
+    is_header = not re.search(r"(?<!Q)\d", "".join(first))
+    if options.columns:
+        return Table(delimiter, options.columns, line + is_header)
+    width = len(data[0][1]) if data else 0
+    swapped = width == 6 if layouts is _QRELS else width == 4 and data[0][1][1] in ("0", "Q0")
+    if is_header or swapped or width not in layouts:
+        hint = f"this looks like {'a run' if layouts is _QRELS else 'qrels'}; " * swapped
         raise file.error(
             line,
-            f"expected the columns {' '.join(layouts[max(layouts)])}, not "
-            f"{file.head[line - 1]!r:.120}; name other columns with columns=",
+            f"{hint}expected the columns {' '.join(layouts[max(layouts)])}, not {first!r:.120}; "
+            "name other columns, in order, with columns=",
         )
-    start = _start(file, delimiter, rows)
-    if options.columns:
-        return Table(delimiter, options.columns, start)
-    width = len(rows[0][1])
-    constant = {cells[1] for _, cells in rows} <= {"0", "Q0"}
-    if width not in layouts or (layouts is _RUNS and width == 4 and constant):
-        other = "a run" if layouts is _QRELS else "qrels"
-        hint = f"this looks like {other}; " if width in {*_QRELS, *_RUNS} else ""
-        raise file.error(
-            rows[0][0],
-            f"{hint}expected the columns {' '.join(layouts[max(layouts)])} but found {width}; "
-            "name other columns with columns=",
-        )
-    return Table(delimiter, layouts[width], start)
+    return Table(delimiter, layouts[width], line)
+
+
+def _is_prose(cells: list[str], data: list[str]) -> bool:
+    return len(cells) != len(data) and cells[0] != data[0] and not re.search(r"\d", cells[0])
 
 
 def _is_data(cells: list[str]) -> bool:
@@ -76,17 +83,3 @@ def _data_rows(file: TextFile, delimiter: str) -> list[Row]:
     widths = Counter(len(cells) for _, cells in reversed(rows))
     usual = max(widths, key=widths.__getitem__, default=0)
     return [row for row in rows if len(row[1]) == usual]
-
-
-def _start(file: TextFile, delimiter: str, rows: list[Row]) -> int:
-    """The first line below any comments, titles and header. A faulty row is not one of those."""
-    first_line, first = rows[0]
-    for line, cells in head_rows(file, delimiter):
-        like_data = cells[0] == first[0] or (len(cells) > 1 and re.search(r"\d", cells[0]))
-        if line >= first_line or like_data:
-            return line
-    return first_line
-
-
-def _plainest_delimiter(file: TextFile) -> str:
-    return next((delimiter for delimiter in DELIMITERS if delimiter in file.opening), WHITE_SPACE)

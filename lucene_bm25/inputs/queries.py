@@ -12,8 +12,8 @@ from ..errors import InputError
 from .columns import QUERY, Options, assign, cell_id, cell_text, lacks, make_options
 from .frames import as_ir_dataset, frame_records, ir_dataset_records, is_frame, parquet_records
 from .json_values import is_json, json_values
-from .sources import beir_member, check_not_packed, is_tabbed
-from .tables import headed_text_table, text_table
+from .sources import beir_member, check_not_packed
+from .tables import is_text_table, text_table
 from .text_files import TextFile, extension
 from .topics import is_topics, topic_records
 
@@ -79,10 +79,7 @@ def _detect(file: TextFile, options: Options) -> str:
         return "json"
     if is_topics(file):
         return "trec"
-    if suffix in (".csv", ".tsv") or options.columns or is_tabbed(file):
-        return "csv"
-    table = headed_text_table(file, QUERY, options)
-    if table and (len(table.names) > 1 or options.named["text"]):
+    if suffix in (".csv", ".tsv") or is_text_table(file, QUERY, options):
         return "csv"
     lines = [line.strip() for line in file.head if line.strip()]
     if any("\t" in line for line in lines):

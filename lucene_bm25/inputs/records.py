@@ -104,7 +104,11 @@ class Converter:
         document = Document(id, text, title)
         if others:
             _add_others(document, record, others)
-        if text_key is None and document.tokens is None and self.fields.isdisjoint(record):
+        if (
+            text_key is None
+            and document.tokens is None
+            and self.fields.isdisjoint([*record, *document.metadata])
+        ):
             raise lacks("text", record, DOCUMENT, self.options)
         return document
 

@@ -11,6 +11,7 @@ from typing import Any
 from ..errors import InputError
 from ..run import Run
 from .columns import JUDGMENT, RANKING, Options, Roles, assign, cell_id, lacks, make_options
+from .delimited import Row
 from .frames import as_ir_dataset, frame_records, ir_dataset_records, is_frame, parquet_records
 from .json_values import is_json, json_values
 from .pair_tables import RANK_OR_SCORE, pair_table
@@ -89,7 +90,7 @@ def read_run(
             except InputError as error:
                 raise InputError(f"{place(number)}: {error}") from None
     if role == "rank" or (undecided and _are_ranks(run, path)):
-        shift = 1 - min(chain([1.0], *(ranks.values() for ranks in run.values())))
+        shift = 1 - min([1.0, *(min(ranks.values()) for ranks in run.values())])
         run = {q: {d: 1 / (rank + shift) for d, rank in ranks.items()} for q, ranks in run.items()}
     return Run({query_id: list(run.pop(query_id).items()) for query_id in list(run)})
 
@@ -151,7 +152,18 @@ def _opened(source: Any, roles: Roles, options: Options) -> Iterator[_Rows]:
                 yield _record_rows(json_values(file), roles, file.place)
             else:
                 table = pair_table(file, roles, options)
-                yield table.names, table.rows(file), file.place
+                rows = table.rows(file)
+                score = assign(table.names, RANKING, options).get("score", RANK_OR_SCORE)
+                if table.delimiter == ";" and score in table.names:
+                    rows = _with_decimal_points(rows, table.names.index(score))
+                yield table.names, rows, file.place
+
+
+def _with_decimal_points(rows: Iterable[Row], column: int) -> Iterator[Row]:
+    """Spreadsheets separate cells with semicolons where the comma is the decimal mark."""
+    for row in rows:
+        row[1][column] = row[1][column].replace(",", ".")
+        yield row
 
 
 def _record_rows(

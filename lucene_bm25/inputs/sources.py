@@ -33,9 +33,3 @@ def check_not_packed(file: TextFile) -> None:
         b"ustar ",
     ):
         raise InputError(f"{file.path} is an archive; unpack it and give the folder or file")
-
-
-def is_tabbed(file: TextFile) -> bool:
-    """Whether most of the first lines have a tab after some text."""
-    lines = [line.lstrip() for line in file.head if line.strip()]
-    return 2 * sum("\t" in line for line in lines) > len(lines)

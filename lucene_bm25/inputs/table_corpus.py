@@ -12,7 +12,10 @@ from .tables import text_table
 from .text_files import TextFile
 
 _Records = Iterable[tuple[int, dict[str, str]]]
-_GAPS = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "-"})
+_GAPS = {
+    *("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "-"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"),
+}
 _WHOLE = r"-?(0|[1-9][0-9]{0,17})"  # no leading zero, and small enough for 64 bits
 
 
@@ -36,20 +39,19 @@ def table_batches(file: TextFile, converter: Converter) -> Iterator[Batch]:
     """The documents of a table."""
     table = text_table(file, DOCUMENT, converter.options)
     records: _Records = table.records(file)
-    names = tuple(name or f"column {place}" for place, name in enumerate(table.names, 1))
     try:
-        others = converter.layout(names).others
+        others = converter.layout(table.keys).others
     except InputError as error:
         raise file.error(max(table.start - 1, 1), error) from None
     kinds = [*_KINDS, _DECIMAL_COMMA] if table.delimiter == ";" else list(_KINDS)
-    candidates = {name: kinds for name in others if name not in converter.fields}
+    optional = [name for name in others if name not in converter.fields]
+    candidates = dict.fromkeys(optional, kinds)
     if file.path.is_file():
         with TextFile(file.path, file.encoding) as again:
             typed = _column_kinds(table.records(again), candidates)
     else:
         records = list(records) if candidates else records  # a pipe cannot be read twice
         typed = _column_kinds(records, candidates)
-    optional = [name for name in others if name not in converter.fields]
     return converter.batches(_with_values(records, optional, typed), file.place)
 
 

@@ -1,16 +1,19 @@
 """Finding a table's delimiter and header, and reading its rows by name."""
 
 import re
+import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from ..errors import InputError
 from .columns import Options, Roles, assign, lacks
-from .delimited import Row, head_rows, split_rows
+from .delimited import WHITE_SPACE, Row, head_rows, split_rows
 from .text_files import TextFile, extension
 
 DELIMITERS = "\t,;|"
+_COMMENT = re.compile(r"#+(\s|$)|sep=")
 _DIGIT = re.compile(r"\d")
 
 
@@ -35,19 +38,44 @@ class Table(NamedTuple):
             if cells != names:  # files that were joined repeat their header
                 yield row
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The names, with a number for a column that has none, such as a frame's index."""
+        return tuple(name or f"column {place}" for place, name in enumerate(self.names, 1))
+
     def records(self, file: TextFile) -> Iterator[tuple[int, dict[str, str]]]:
-        """The data rows as dicts. A column without a name, such as a frame's index, is numbered."""
-        names = [name or f"column {place}" for place, name in enumerate(self.names, 1)]
-        for name in names:
-            if names.count(name) > 1:
-                raise file.error(max(self.start - 1, 1), f"two columns are named {name!r}")
-        return ((line, dict(zip(names, cells, strict=True))) for line, cells in self.rows(file))
+        """The data rows as dicts."""
+        keys = self.keys
+        name, count = Counter(keys).most_common(1)[0]
+        if count > 1:
+            raise file.error(max(self.start - 1, 1), f"two columns are named {name!r}")
+        return ((line, dict(zip(keys, cells, strict=True))) for line, cells in self.rows(file))
+
+    def warn_of_float_ids(self, file: TextFile, name: str | None) -> None:
+        """Ids stay as typed, but 12.0 and 1.23E+11 were probably something else before."""
+        if name not in self.names:
+            return
+        place = self.names.index(name)
+        rows = head_rows(file, self.delimiter)
+        ids = [cells[place] for line, cells in rows if line >= self.start and place < len(cells)]
+        odd = [id for id in ids if re.fullmatch(r"\d+\.0+|\d(\.\d+)?[eE]\+\d+", id)]
+        if odd and (len(odd) == len(ids) or "+" in odd[0]):
+            warnings.warn(
+                f"{file.path}: ids such as {odd[0]!r} are kept as typed, and will not match "
+                "whole numbers; save that column as text",
+                stacklevel=1,
+            )
 
     def _ragged(self, cells: list[str]) -> str:
-        return (
+        found = (
             f"expected {len(self.names)} cells {list(self.names)!r:.200} but found {len(cells)}: "
-            f"{cells!r:.120}; a cell that holds {self.delimiter!r} or a line break needs quotes"
+            f"{cells!r:.120}"
         )
+        if cells[0].startswith("```"):
+            return "remove the code fence around the table"
+        if self.delimiter == WHITE_SPACE:
+            return f"{found}; if ids hold spaces, separate the columns with tabs"
+        return f"{found}; a cell that holds {self.delimiter!r} or a line break needs quotes"
 
 
 def trimmed(cells: list[str]) -> list[str]:
@@ -63,10 +91,36 @@ def find_header(
     for delimiter in delimiters:
         rows = head_rows(file, delimiter)
         for place, (line, cells) in enumerate(rows):
-            if is_header(trimmed(cells), rows[:place]):
-                found.append(Table(delimiter, trimmed(cells), line + 1))
+            if is_header(trimmed(cells), rows[:place]) and "\t" not in "".join(cells):
+                start = line + 1 + sum(cell.count("\n") for cell in cells)
+                found.append(Table(delimiter, trimmed(cells), start))
                 break
     return max(found, key=lambda table: len(table.names), default=None)
+
+
+def below_titles(rows: list[Row]) -> list[Row]:
+    """The rows of a table with no header, from the first that is not a comment or a title.
+
+    A lone cell is a title only if it cannot be a row that lost its delimiter or its text.
+    """
+    numbered = all(_DIGIT.search(cells[0]) for _, cells in rows if _is_wide(cells))
+    for place, (line, cells) in enumerate(rows):
+        following = rows[place + 1 : place + 2]
+        set_apart = bool(following) and following[0][0] > line + 1
+        first_word = cells[0].partition(" ")[0]
+        is_title = (
+            len(trimmed(cells)) == 1
+            and not _DIGIT.search(first_word)
+            and (numbered or set_apart)
+            and any(_is_wide(cells) for _, cells in rows[place:])
+        )
+        if not is_title and not _COMMENT.match(cells[0]):
+            return rows[place:]
+    return []
+
+
+def _is_wide(cells: list[str]) -> bool:
+    return len(trimmed(cells)) > 1 and not _COMMENT.match(cells[0])
 
 
 def _delimiters(file: TextFile, options: Options) -> str:
@@ -76,7 +130,7 @@ def _delimiters(file: TextFile, options: Options) -> str:
     return ",\t;|" if extension(file.path) == ".csv" or options.format == "csv" else DELIMITERS
 
 
-def headed_text_table(file: TextFile, roles: Roles, options: Options) -> Table | None:
+def _headed_text_table(file: TextFile, roles: Roles, options: Options) -> Table | None:
     """A table of texts whose header has a name that we know, or were given, for the text."""
 
     def is_header(cells: list[str], above: list[Row]) -> bool:
@@ -92,33 +146,43 @@ def headed_text_table(file: TextFile, roles: Roles, options: Options) -> Table |
     return find_header(file, _delimiters(file, options), is_header)
 
 
+def is_text_table(file: TextFile, roles: Roles, options: Options) -> bool:
+    """Whether a file whose extension says nothing is a table rather than running text."""
+    lines = [line.lstrip() for line in file.head if line.strip()]
+    if options.columns or 2 * sum("\t" in line for line in lines) > len(lines):
+        return True
+    table = _headed_text_table(file, roles, options)
+    return bool(table and (options.named["text"] or "id" in assign(table.names, roles, options)))
+
+
 def text_table(file: TextFile, roles: Roles, options: Options) -> Table:
     """The layout of a table of documents or queries."""
-    if not options.columns and (table := headed_text_table(file, roles, options)):
-        return table
+    table = None if options.columns else _headed_text_table(file, roles, options)
+    table = table or _headless_text_table(file, roles, options)
+    table.warn_of_float_ids(file, assign(table.names, roles, options).get("id"))
+    return table
+
+
+def _headless_text_table(file: TextFile, roles: Roles, options: Options) -> Table:
     delimiter = _delimiter_after_id(file, _delimiters(file, options))
-    if options.columns:
-        return Table(delimiter, options.columns, 1)
-    rows = head_rows(file, delimiter)
-    if not rows:
-        return Table(delimiter, ["id", "text"], 1)
-    width = max(len(trimmed(cells)) for _, cells in rows)
-    usual_width = _median(len(trimmed(cells)) for _, cells in rows)
-    if width > 1:  # titles above the table have one cell
-        rows = rows[next(n for n, (_, cells) in enumerate(rows) if len(trimmed(cells)) > 1) :]
-    line, first = rows[0]
+    rows = below_titles(head_rows(file, delimiter))
+    line, first = rows[0] if rows else (1, [])
+    if options.columns or not rows:
+        return Table(delimiter, options.columns or ["id", "text"], line)
+    width = _median(len(trimmed(cells)) for _, cells in rows)
     if any(options.named.values()) or _looks_like_header(rows, roles, options):
         raise file.error(
             line,
             f"{lacks('text', first, roles, options)}; "
             "if this row is not a header, name the columns with columns=",
         )
-    if usual_width > 2:
+    if width > 2:
         raise InputError(
             f"{file.place(line)}: found {width} columns and no header with a name such as 'text'; "
             "name the columns with columns=, or the header's text column with text_column="
         )
-    return Table(delimiter, ["id", "text"] if width > 1 else ["text"], 1)
+    has_ids = width > 1 or all(len(cells) > 1 and " " not in cells[0] for _, cells in rows)
+    return Table(delimiter, ["id", "text"] if has_ids else ["text"], line)
 
 
 def _delimiter_after_id(file: TextFile, delimiters: str) -> str:
@@ -126,9 +190,9 @@ def _delimiter_after_id(file: TextFile, delimiters: str) -> str:
     lines = [line for line in file.head if line.strip()]
     if 2 * sum("\t" in line for line in lines) >= len(lines):
         return "\t"
-    first_cell = re.compile(rf'\s*(?:"[^"]*"|[^\s{delimiters}]*) *([{delimiters}])')
+    first_cell = re.compile(rf'\s*+(?:"[^"]*"|[^\s{delimiters}]*+) *([{delimiters}])')
     ends = [match[1] for line in lines if (match := first_cell.match(line))]
-    return max(delimiters, key=ends.count)
+    return max(delimiters, key=lambda delimiter: (ends.count(delimiter), delimiter in lines[-1]))
 
 
 def _looks_like_header(rows: list[Row], roles: Roles, options: Options) -> bool:

@@ -38,6 +38,8 @@ def topic_records(file: TextFile) -> Iterator[tuple[int, dict[str, str]]]:
         # The early topics are numbered 051, while their judgments say 51.
         if start[1].lower() == "top" and record["id"].isdecimal():
             record["id"] = record["id"].lstrip("0") or "0"
+        if "title" in record:
+            record["query"] = record["title"]  # the default, even beside a <question>
         yield line, record
 
 
