@@ -21,7 +21,8 @@ from typing import Any
 from ..documents import Batch, Document
 from ..errors import InputError
 from .columns import Options, make_options
-from .corpus_files import FORMATS, frame_batches, path_batches
+from .corpus_files import FORMATS, file_batches, frame_batches
+from .folders import folder_batches
 from .frames import as_ir_dataset, frame_records, ir_dataset_records, is_frame
 from .records import Converter, keyed_records
 
@@ -84,7 +85,9 @@ def _corpus(source: Any, options: Options) -> Corpus:
         return _of_rows(partial(ir_dataset_records, dataset, "docs"), options)
     if isinstance(source, str | PathLike):
         path = _existing(source)
-        return Corpus(partial(path_batches, path), options, path.is_file() or path.is_dir())
+        if path.is_dir():
+            return Corpus(partial(folder_batches, path), options, True)
+        return Corpus(partial(file_batches, path), options, path.is_file())
     if is_frame(source):
         return _of_rows(partial(frame_records, source), options)
     if isinstance(source, Document):

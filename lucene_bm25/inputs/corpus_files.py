@@ -1,4 +1,4 @@
-"""Choosing the reader for a corpus file, and for each file of a folder."""
+"""Choosing the reader for a corpus file."""
 
 import re
 import warnings
@@ -14,10 +14,10 @@ from .frames import parquet_records
 from .json_corpus import json_batches
 from .json_values import is_json
 from .records import Converter
-from .sources import beir_file, check_not_packed
+from .sources import check_not_packed
 from .table_corpus import table_batches
 from .tables import is_text_table
-from .text_files import TextFile, extension, unreadable
+from .text_files import TextFile, extension
 
 FORMATS = ("json", "jsonl", "csv", "tsv", "parquet", "lines", "text")
 _BY_EXTENSION = {
@@ -27,23 +27,15 @@ _BY_EXTENSION = {
     **dict.fromkeys((".md", ".markdown", ".rst", ".txt", ".text"), "text"),
     **dict.fromkeys(EXTRACTED, "extracted"),
 }
-_WHOLE_FILE = ("text", "extracted")
-_CLUTTER = re.compile(r"\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS)$")
-_NAMES_SHOWN = 20
 
 
-def path_batches(path: Path, converter: Converter) -> Iterator[Batch]:
-    """The documents of a file or folder."""
-    if path.is_dir():
-        return _folder_batches(path, converter)
-    return _file_batches(path, converter)
-
-
-def _declared_format(path: Path, converter: Converter) -> str | None:
+def declared_format(path: Path, converter: Converter) -> str | None:
+    """The format that the caller or the extension names, if either does."""
     return converter.options.format or _BY_EXTENSION.get(extension(path))
 
 
-def _file_batches(path: Path, converter: Converter) -> Iterator[Batch]:
+def file_batches(path: Path, converter: Converter) -> Iterator[Batch]:
+    """The documents of a file."""
     batch = None
     for batch in _read_file(path, converter):
         yield batch
@@ -53,7 +45,7 @@ def _file_batches(path: Path, converter: Converter) -> Iterator[Batch]:
 
 def _read_file(path: Path, converter: Converter) -> Iterator[Batch]:
     options = converter.options
-    format = _declared_format(path, converter)
+    format = declared_format(path, converter)
     if format == "parquet":
         yield from frame_batches(parquet_records(path), converter, f"{path}, row")
         return
@@ -73,7 +65,7 @@ def _read_file(path: Path, converter: Converter) -> Iterator[Batch]:
             lines = enumerate(map(str.strip, file.lines()), 1)
             yield from converter.batches((line for line in lines if line[1]), file.place)
         else:
-            yield Batch([_text_document(file, path.as_posix())], lambda _: str(path))
+            yield Batch([text_document(file, path.as_posix())], lambda _: str(path))
 
 
 def frame_batches(
@@ -89,7 +81,7 @@ def frame_batches(
 
 
 def _format_by_content(file: TextFile, converter: Converter) -> str:
-    _check_not_trec(file)
+    check_not_trec(file)
     if is_json(file):
         return "json"
     if is_text_table(file, DOCUMENT, converter.options):
@@ -101,7 +93,8 @@ def _format_by_content(file: TextFile, converter: Converter) -> str:
     )
 
 
-def _check_not_trec(file: TextFile) -> None:
+def check_not_trec(file: TextFile) -> None:
+    """Refuse SGML that would otherwise pass as one long text."""
     if re.match(r"<DOC[\s>]", file.opening):
         raise InputError(
             f"{file.path} is a TREC collection, which needs Anserini's parsers: install the "
@@ -109,74 +102,8 @@ def _check_not_trec(file: TextFile) -> None:
         )
 
 
-def _text_document(file: TextFile, id: str) -> Document:
+def text_document(file: TextFile, id: str) -> Document:
+    """A whole file as one document."""
     if text := file.text().strip():
         return Document(id, text)
     raise NoTextError(f"{file.path} has no text")
-
-
-def _folder_batches(folder: Path, converter: Converter) -> Iterator[Batch]:
-    whole: list[Path] = []
-    unknown: list[str] = []
-    collections: list[Path] = []
-    for path in _walk(folder):
-        format = _declared_format(path, converter) if path.is_file() else None
-        if format is None and path.is_file() and not extension(path).strip(".0123456789"):
-            format = _format_without_extension(path)
-        if format is None:
-            unknown.append(path.relative_to(folder).as_posix())
-        else:
-            (whole if format in _WHOLE_FILE else collections).append(path)
-    listed = ", ".join(map(repr, unknown[:_NAMES_SHOWN])) + ", ..." * (len(unknown) > _NAMES_SHOWN)
-    if not whole and not collections:
-        hint = f", only {listed}; unpack archives, or give format=" if unknown else ""
-        raise InputError(f"{folder} holds no file of a known type{hint}")
-    if unknown:
-        message = f"skipped {len(unknown):,} of unknown type among the files in {folder}: {listed}"
-        warnings.warn(message, stacklevel=1)
-    for path in collections:
-        yield from _file_batches(path, converter)
-    documents = _whole_files(folder, whole, converter)
-    yield from converter.batches(documents, lambda number: str(whole[number]))
-
-
-def _format_without_extension(path: Path) -> str | None:
-    with TextFile(path, "latin-1") as file:  # only to look at the first characters
-        _check_not_trec(file)
-        return "json" if is_json(file) else None
-
-
-def _whole_files(
-    folder: Path, paths: list[Path], converter: Converter
-) -> Iterator[tuple[int, Document]]:
-    options = converter.options
-    for number, path in enumerate(paths):
-        id = path.relative_to(folder).as_posix()
-        try:
-            if _declared_format(path, converter) == "extracted":
-                yield number, extract(path, id, options.encoding)
-                continue
-            with TextFile(path, options.encoding) as file:
-                if options.format is None:
-                    _check_not_trec(file)
-                yield number, _text_document(file, id)
-        except NoTextError as error:
-            warnings.warn(f"skipped a file: {error}", stacklevel=1)
-
-
-def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """Files in order of name, without hidden ones. Links are followed, but not in a circle."""
-    real = folder.resolve()
-    if real in above:
-        return
-    if (corpus := beir_file(folder, "corpus")) and (
-        beir_file(folder, "queries") or (folder / "qrels").is_dir()
-    ):
-        yield corpus
-        return
-    try:
-        names = sorted(entry.name for entry in folder.iterdir())
-    except OSError as error:
-        raise unreadable(folder, error) from None
-    for path in (folder / name for name in names if not _CLUTTER.match(name)):
-        yield from _walk(path, above | {real}) if path.is_dir() else [path]

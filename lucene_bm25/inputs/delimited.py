@@ -22,7 +22,7 @@ def split_rows(
         return (row for row in enumerate(map(str.split, lines), line) if row[1])
     # The limit belongs to the process, so only ever raise it.
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_BYTES))
-    if delimiter == "\t":
+    if delimiter == "\t" and any("\t" in text for text in file.head):
         rows = _tab_rows(file, lines, line)
     else:
         rows = _quoted_rows(file, lines, delimiter, line)
@@ -76,7 +76,7 @@ def _tab_rows(file: TextFile, lines: Iterable[str], line: int) -> Iterator[Row]:
     )
     remaining = iter(lines)
     ahead: deque[str] = deque()
-    row_tabs = next((text.count("\t") for text in file.head if "\t" in text), 0)
+    row_tabs = next(text.count("\t") for text in file.head if "\t" in text)
 
     def continuation(taken: list[str]) -> Iterator[str]:
         """The lines over which an open quote may run: not from one whole row into the next."""

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
+from itertools import islice
 from typing import Any, NamedTuple
 
+from .. import limits
 from ..documents import Batch, Document
 from ..errors import InputError
 from .columns import DOCUMENT, Options, assign, cell_id, cell_text, lacks
@@ -167,7 +169,7 @@ def _checked(document: Document) -> Document:
 
 def keyed_records(source: Mapping[Any, Any], options: Options) -> Iterator[object]:
     """The items of a dict that is one record, or that maps ids to texts or records."""
-    found = assign(source, DOCUMENT, options)
+    found = assign(islice(source, limits.METADATA_KEYS), DOCUMENT, options)
     names_parts = "tokens" in source or "text" in found or "id" in found
     if names_parts and not all(isinstance(value, Mapping) for value in source.values()):
         yield source

@@ -138,3 +138,4 @@ def test_one_column_has_no_ids(write):
     expected = [Document(None, "heat, gas in a pipe"), Document(None, "lift")]
     assert list(read_corpus(write("c.csv", 'text\n"heat, gas in a pipe"\nlift\n'))) == expected
     assert list(read_corpus(write("c.csv", '"heat, gas in a pipe"\nlift\n'))) == expected
+    assert list(read_corpus(write("c.tsv", 'text\n"a\nb"\n'))) == [Document(None, "a\nb")]
