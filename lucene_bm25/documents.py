@@ -9,11 +9,20 @@ import msgspec
 from .errors import InputError
 
 
+class Passage(msgspec.Struct, frozen=True):
+    """Where a passage comes from: it is `text[start:end]` of the document `parent`."""
+
+    parent: str
+    start: int
+    end: int
+
+
 class Document(msgspec.Struct, omit_defaults=True, gc=False):
     """One searchable unit.
 
     `metadata` holds JSON values and dates. `tokens`, if given, are indexed exactly as they are,
-    in place of the title and text. An id of None lets the index number the document.
+    in place of the title and text. An id of None lets the index number the document. `passage`
+    is set by an index that splits documents.
     """
 
     id: str | None = None
@@ -21,6 +30,7 @@ class Document(msgspec.Struct, omit_defaults=True, gc=False):
     title: str = ""
     metadata: dict[str, Any] = {}
     tokens: list[str] | None = None
+    passage: Passage | None = None
 
     @property
     def contents(self) -> str:

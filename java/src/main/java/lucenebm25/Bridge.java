@@ -1,0 +1,37 @@
+package lucenebm25;
+
+import java.io.File;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+
+/**
+ * The only class that Python sees. It is defined into the system class loader and depends on
+ * nothing, so that each Lucene stays private, whatever else is on the JVM's class path.
+ */
+public final class Bridge {
+  private static final List<UnaryOperator<byte[]>> ENGINES = new CopyOnWriteArrayList<>();
+
+  private Bridge() {}
+
+  /** Loads an engine from jars whose paths are separated by NUL, and returns its number. */
+  @SuppressWarnings("unchecked")
+  public static synchronized int load(byte[] jars) throws Exception {
+    String[] paths = new String(jars, StandardCharsets.UTF_8).split("\0");
+    URL[] urls = new URL[paths.length];
+    for (int i = 0; i < urls.length; i++) {
+      urls[i] = new File(paths[i]).toURI().toURL();
+    }
+    ClassLoader loader = new URLClassLoader(urls, ClassLoader.getPlatformClassLoader());
+    Class<?> engine = loader.loadClass("lucenebm25.Engine");
+    ENGINES.add((UnaryOperator<byte[]>) engine.getConstructor().newInstance());
+    return ENGINES.size() - 1;
+  }
+
+  public static byte[] call(int engine, byte[] request) {
+    return ENGINES.get(engine).apply(request);
+  }
+}

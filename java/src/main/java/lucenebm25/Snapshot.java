@@ -1,0 +1,74 @@
+package lucenebm25;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.store.FSDirectory;
+import org.apache.lucene.util.Version;
+
+/** One commit of an index. Python keeps it open for as long as any search uses it. */
+final class Snapshot implements Closeable {
+  final DirectoryReader reader;
+  final Lengths lengths = new Lengths();
+
+  /** How long Lucene's own searcher has worked on queries that the cache could have served. */
+  final AtomicLong uncachedNanos = new AtomicLong();
+
+  volatile boolean cached;
+
+  private final Map<Formula, IndexSearcher> searchers = new ConcurrentHashMap<>();
+
+  private Snapshot(DirectoryReader reader) {
+    this.reader = reader;
+  }
+
+  static Snapshot of(Message request) {
+    return request.handle("index", Snapshot.class);
+  }
+
+  /** The handle, the commit's file and data, the number of documents, and our Lucene. */
+  static List<Object> open(Message request) throws IOException {
+    DirectoryReader reader = request.has("index") ? reopen(of(request).reader) : null;
+    if (reader == null) {
+      reader = DirectoryReader.open(FSDirectory.open(request.path("path")));
+    }
+    return List.of(
+        Handles.add(new Snapshot(reader)),
+        reader.getIndexCommit().getSegmentsFileName(),
+        reader.getIndexCommit().getUserData(),
+        reader.numDocs(),
+ Version.LATEST.toString());
+  }
+
+  private static DirectoryReader reopen(DirectoryReader previous) throws IOException {
+    try {
+      return DirectoryReader.openIfChanged(previous);
+    } catch (IllegalStateException folderNowHoldsAnotherIndex) {
+      return null;
+    }
+  }
+
+  IndexSearcher searcher(Formula formula) {
+    if (searchers.size() > 64) {
+      searchers.clear();
+    }
+    return searchers.computeIfAbsent(
+        formula,
+        absent -> {
+          IndexSearcher searcher = new IndexSearcher(reader);
+          searcher.setSimilarity(formula.similarity());
+          return searcher;
+        });
+  }
+
+  @Override
+  public void close() throws IOException {
+    Cache.forget(this);
+    reader.close();
+  }
+}

@@ -1,0 +1,140 @@
+package lucenebm25;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.lucene.util.ArrayUtil;
+import org.apache.lucene.util.BytesRef;
+
+/** The tokens of one text, in order of position, in arrays that are reused for the next text. */
+final class Tokens {
+  /** A word on a position of its own. */
+  static final int WORD = 0;
+
+  /** A character of a longer CJK word, on a position of its own. */
+  static final int CHARACTER = 1;
+
+  /** The first two characters of a CJK word. This and all later roles are stacked. */
+  static final int FIRST_PAIR = 2;
+
+  static final int NEXT_PAIR = 3;
+  static final int PAIR_ACROSS_WORDS = 4;
+
+  /** A token that the same words may lack in another context, so no phrase can rely on it. */
+  static final int EXTRA = 5;
+
+  /** The name of a group of synonyms. It stands in for the words that it covers. */
+  static final int ALIAS = 6;
+
+  private static final int TERM_START = 0;
+  private static final int TERM_LENGTH = 1;
+  private static final int POSITION = 2;
+  private static final int START = 3;
+  private static final int END = 4;
+  private static final int ROLE = 5;
+  private static final int WIDTH = 6;
+
+  private byte[] terms = new byte[256];
+  private int termsUsed;
+  private int[] rows = new int[32 * WIDTH];
+  int size;
+
+  /** The next free position. Removed stop words leave theirs empty. */
+  int nextPosition;
+
+  /** The text that offsets count bytes of; null if they count characters already. */
+  BytesRef text;
+
+  void clear() {
+    size = termsUsed = nextPosition = 0;
+    text = null;
+  }
+
+  boolean isLarge() {
+    return rows.length + terms.length > 1 << 20;
+  }
+
+  void add(byte[] term, int offset, int length, int position, int start, int end, int role) {
+    int row = size++ * WIDTH;
+    if (row + WIDTH > rows.length || termsUsed + length > terms.length) {
+      rows = ArrayUtil.grow(rows, row + WIDTH);
+      terms = ArrayUtil.grow(terms, termsUsed + length);
+    }
+    System.arraycopy(term, offset, terms, termsUsed, length);
+    rows[row + TERM_START] = termsUsed;
+    rows[row + TERM_LENGTH] = length;
+    rows[row + POSITION] = position;
+    rows[row + START] = start;
+    rows[row + END] = end;
+    rows[row + ROLE] = role;
+    termsUsed += length;
+  }
+
+  void add(BytesRef term, int position, int start, int end, int role) {
+    add(term.bytes, term.offset, term.length, position, start, end, role);
+  }
+
+  /** A view of the term, valid until the next text. */
+  BytesRef term(int token) {
+    return term(token, new BytesRef());
+  }
+
+  BytesRef term(int token, BytesRef view) {
+    view.bytes = terms;
+    view.offset = rows[token * WIDTH + TERM_START];
+    view.length = rows[token * WIDTH + TERM_LENGTH];
+    return view;
+  }
+
+  List<BytesRef> copyTerms() {
+    List<BytesRef> copies = new ArrayList<>(size);
+    for (int token = 0; token < size; token++) {
+      copies.add(BytesRef.deepCopyOf(term(token)));
+    }
+    return copies;
+  }
+
+  int position(int token) {
+    return rows[token * WIDTH + POSITION];
+  }
+
+  int start(int token) {
+    return rows[token * WIDTH + START];
+  }
+
+  int end(int token) {
+    return rows[token * WIDTH + END];
+  }
+
+  int role(int token) {
+    return rows[token * WIDTH + ROLE];
+  }
+
+  /** Moves tokens that were added out of order to their positions. */
+  void sort() {
+    List<int[]> sorted = new ArrayList<>();
+    for (int token = 0; token < size; token++) {
+      sorted.add(Arrays.copyOfRange(rows, token * WIDTH, (token + 1) * WIDTH));
+    }
+    sorted.sort(Comparator.comparingInt(row -> row[POSITION]));
+    for (int i = 0; i < sorted.size(); i++) {
+      System.arraycopy(sorted.get(i), 0, rows, i * WIDTH, WIDTH);
+    }
+  }
+
+  /** Turns offsets, in place, into the character offsets that Python slices by. */
+  void toCharacters(int[] offsets) {
+    if (text == null) {
+      return;
+    }
+    int[] characters = new int[text.length + 1];
+    for (int i = 0; i < text.length; i++) {
+      boolean continuation = (text.bytes[text.offset + i] & 0xc0) == 0x80;
+      characters[i + 1] = characters[i] + (continuation ? 0 : 1);
+    }
+    for (int i = 0; i < offsets.length; i++) {
+      offsets[i] = characters[offsets[i] - text.offset];
+    }
+  }
+}

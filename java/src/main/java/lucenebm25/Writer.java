@@ -1,0 +1,234 @@
+package lucenebm25;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
+import org.apache.lucene.index.ConcurrentMergeScheduler;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.IndexWriterConfig.OpenMode;
+import org.apache.lucene.index.MultiTerms;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.TermsEnum;
+import org.apache.lucene.index.TieredMergePolicy;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.similarities.BM25Similarity;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FSDirectory;
+import org.apache.lucene.store.FilterDirectory;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IOUtils;
+
+/** One transaction on an index. Closing it drops whatever was not committed. */
+final class Writer implements Closeable {
+  private static final Pattern LUCENE_FILE =
+      Pattern.compile(
+          "(pending_)?segments_\\w+|_[a-z0-9]+(_.*)?\\."
+              + "(si|cf[se]|fnm|fd[mtx]|nv[dm]|dv[dm]|ti[mp]|tmd|doc|pos|psm|kd[dim]|liv|tmp)");
+
+  private final IndexWriter writer;
+  private final ConcurrentMergeScheduler merges;
+  private final boolean fresh;
+  private final int threads;
+  private final Semaphore working;
+  private final Semaphore accepted;
+  private final AtomicReference<Throwable> failure = new AtomicReference<>();
+  private DirectoryReader reader;
+  private BytesRef largestNumber = new BytesRef();
+
+  private Writer(Message request) throws IOException {
+    fresh = request.flag("create");
+    threads = request.integer("threads");
+    working = new Semaphore(threads);
+    accepted = new Semaphore(2 * threads);
+    merges =
+        new ConcurrentMergeScheduler() {
+          @Override
+          protected void handleMergeException(Throwable error) {
+            failure.compareAndSet(null, error); // instead of a stack trace on stderr
+          }
+        };
+    double heapMegabytes = Runtime.getRuntime().maxMemory() / 1e6;
+    TieredMergePolicy policy = new TieredMergePolicy().setSegmentsPerTier(20);
+    policy.setNoCFSRatio(fresh ? 0 : 0.1);
+    IndexWriterConfig config =
+        new IndexWriterConfig(null)
+            .setOpenMode(fresh ? OpenMode.CREATE : OpenMode.APPEND)
+            .setSimilarity(new BM25Similarity(false))
+            .setRAMBufferSizeMB(Math.min(256, heapMegabytes / 5))
+            // Compound files cost a build a copy, and save a small change most of its fsyncs.
+            .setUseCompoundFile(!fresh)
+            .setMergePolicy(policy)
+            .setMergeScheduler(merges)
+            .setMaxFullFlushMergeWaitMillis(0)
+            .setCommitOnClose(false);
+    writer = new IndexWriter(onlyLuceneFiles(FSDirectory.open(request.path("path"))), config);
+  }
+
+  /** The handle, and the data of the commit that the transaction starts from. */
+  static List<Object> open(Message request) throws IOException {
+    Writer opened = new Writer(request);
+    Map<String, String> commitData = new HashMap<>();
+    for (Map.Entry<String, String> entry : opened.writer.getLiveCommitData()) {
+      commitData.put(entry.getKey(), entry.getValue());
+    }
+    return List.of(Handles.add(opened), commitData);
+  }
+
+  /** IndexWriter would delete a user's "_notes.txt" as a leftover of its own. */
+  private static Directory onlyLuceneFiles(Directory directory) {
+    return new FilterDirectory(directory) {
+      @Override
+      public String[] listAll() throws IOException {
+        return Arrays.stream(in.listAll())
+            .filter(LUCENE_FILE.asMatchPredicate())
+            .toArray(String[]::new);
+      }
+    };
+  }
+
+  Object call(String op, Message request) throws IOException {
+    if (op.equals("add")) {
+      submit(request);
+      return null;
+    }
+    accepted.acquireUninterruptibly(2 * threads);
+    accepted.release(2 * threads);
+    rethrowFailure();
+    return switch (op) {
+      case "drain" -> largestNumber;
+      case "delete" -> delete(Filters.parse(request.bytes("filter")));
+      case "duplicate_id" -> duplicateId();
+      case "merge" -> merge(request.flag("fully"));
+      case "commit" -> commit(request.message("data"));
+      default -> throw new IllegalArgumentException("unknown operation " + op);
+    };
+  }
+
+  /** Returns at once unless the threads are behind, so that Python can prepare the next batch. */
+  private void submit(Message batch) throws IOException {
+    rethrowFailure();
+    // A document that is split into passages goes by their parent id.
+    for (Object id : batch.list(batch.has("parents") ? "parents" : "ids")) {
+      noteNumber((BytesRef) id);
+      if (batch.has("parents") && !fresh) {
+        writer.deleteDocuments(new Term(Layout.PARENT, (BytesRef) id));
+      }
+    }
+    accepted.acquireUninterruptibly();
+    Parallel.THREADS.execute(
+        () -> {
+          working.acquireUninterruptibly();
+          try {
+            index(batch);
+          } catch (Throwable error) {
+            failure.compareAndSet(null, error);
+          } finally {
+            working.release();
+            accepted.release();
+          }
+        });
+  }
+
+  private void index(Message batch) throws IOException {
+    try (Layout layout = new Layout(batch)) {
+      for (int row = 0; row < layout.size(); row++) {
+        Term replaced = fresh ? null : new Term(Layout.ID, layout.id(row));
+        writer.updateDocument(replaced, layout.document(row));
+      }
+    }
+  }
+
+  /** Python numbers documents from above every id that looks like one of its numbers. */
+  private void noteNumber(BytesRef id) {
+    if (id.length < largestNumber.length || id.length > 1 && id.bytes[id.offset] == '0') {
+      return;
+    }
+    for (int i = id.offset; i < id.offset + id.length; i++) {
+      if (id.bytes[i] < '0' || id.bytes[i] > '9') {
+        return;
+      }
+    }
+    if (id.length > largestNumber.length || id.compareTo(largestNumber) > 0) {
+      largestNumber = BytesRef.deepCopyOf(id);
+    }
+  }
+
+  private void rethrowFailure() throws IOException {
+    if (failure.get() != null) {
+      Throwable tragedy = writer.getTragicException();
+      throw IOUtils.rethrowAlways(tragedy == null ? failure.get() : tragedy);
+    }
+  }
+
+  private void flush() throws IOException {
+    Parallel.run(
+        threads,
+        () -> {
+          while (writer.flushNextBuffer()) {}
+          return null;
+        });
+  }
+
+  private DirectoryReader currentReader() throws IOException {
+    flush();
+    DirectoryReader newer =
+        reader == null ? DirectoryReader.open(writer) : DirectoryReader.openIfChanged(reader);
+    if (newer != null) {
+      IOUtils.close(reader);
+      reader = newer;
+    }
+    return reader;
+  }
+
+  private int delete(Query filter) throws IOException {
+    int count = new IndexSearcher(currentReader()).count(filter);
+    writer.deleteDocuments(filter);
+    return count;
+  }
+
+  /** Asks the finished index, so that a build need not keep its ids in memory. */
+  private BytesRef duplicateId() throws IOException {
+    Terms ids = MultiTerms.getTerms(currentReader(), Layout.ID);
+    TermsEnum each = ids == null ? TermsEnum.EMPTY : ids.iterator();
+    while (each.next() != null) {
+      if (each.docFreq() > 1) {
+        return BytesRef.deepCopyOf(each.term());
+      }
+    }
+    return null;
+  }
+
+  private Object merge(boolean fully) throws IOException {
+    flush();
+    writer.flush();
+    if (fully) {
+      writer.forceMerge(1);
+    }
+    merges.sync();
+    return null;
+  }
+
+  private long commit(Message data) throws IOException {
+    Map<String, String> commitData = new HashMap<>();
+    for (String key : data.values().keySet()) {
+      commitData.put(key, data.string(key));
+    }
+    writer.setLiveCommitData(commitData.entrySet());
+    return writer.commit();
+  }
+
+  @Override
+  public void close() throws IOException {
+    IOUtils.close(reader, writer::rollback, writer.getDirectory());
+  }
+}

@@ -1,0 +1,46 @@
+"""User words, stop words and synonyms, from lists or files."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from ..errors import InputError
+from ..inputs import read_word_list
+
+WordList: TypeAlias = str | os.PathLike[str] | Iterable[str]
+Synonyms: TypeAlias = WordList | Iterable[Sequence[str]] | Mapping[str, str | Iterable[str]]
+
+_LONGEST_WORD = 255
+
+
+def _lines(source: Any) -> list[Any]:
+    if isinstance(source, str | os.PathLike):
+        return read_word_list(source)
+    if not isinstance(source, Iterable):
+        raise InputError(f"a word list is a list or the path of a file, not {source!r:.80}")
+    return sorted(source, key=str) if isinstance(source, set | frozenset) else list(source)
+
+
+def words(source: WordList) -> tuple[str, ...]:
+    """Without blank entries, and with single spaces inside a word."""
+    lines = _lines(source)
+    for word in lines:
+        if not isinstance(word, str) or len(word) > _LONGEST_WORD:
+            raise InputError(f"a word is text of up to {_LONGEST_WORD} characters: {word!r:.80}")
+    return tuple(filter(None, (" ".join(word.split()) for word in lines)))
+
+
+def synonym_groups(source: Synonyms) -> tuple[tuple[str, ...], ...]:
+    """From lines as in Solr's synonym files, lists of words, or a dict."""
+    if isinstance(source, Mapping):
+        source = [[word, *([to] if isinstance(to, str) else to)] for word, to in source.items()]
+    groups = []
+    for line in _lines(source):
+        if isinstance(line, str) and (line.startswith("#") or not line.strip()):
+            continue
+        group = words(re.split(r"[,，、;\t]|=>", line) if isinstance(line, str) else line)
+        if len(group) < 2:
+            raise InputError(f"synonyms are two or more words with commas between: {line!r:.80}")
+        groups.append(group)
+    return tuple(groups)
