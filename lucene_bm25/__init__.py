@@ -6,8 +6,10 @@
 ['1']
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
 from .analysis import Analyzer
-from .comparison import compare
 from .documents import Document
 from .errors import (
     DamagedIndexError,
@@ -20,15 +22,21 @@ from .errors import (
     ServerError,
     UnsupportedError,
 )
-from .evaluation import evaluate
 from .explanation import Explanation
-from .fusion import fuse
 from .hits import Highlight, Hit
 from .index import Index
 from .inputs import read_corpus, read_qrels, read_queries, read_run
 from .passages import Passages
 from .run import Run
 from .scoring import Scoring
+
+if TYPE_CHECKING:
+    from .comparison import compare
+    from .evaluation import evaluate
+    from .fusion import fuse
+
+# Imported on first use, so that a search does not wait for them.
+_LAZY = {"compare": "comparison", "evaluate": "evaluation", "fuse": "fusion"}
 
 __all__ = [
     "Analyzer",
@@ -57,3 +65,13 @@ __all__ = [
     "read_queries",
     "read_run",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f".{_LAZY[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -29,9 +29,14 @@ class Recipe(NamedTuple):
     passages: Passages | None
 
 
+def default_analyzer(scoring: Scoring) -> str:
+    """Pyserini's scores need Pyserini's tokens."""
+    return "english" if scoring.name == "pyserini" else "mixed"
+
+
 def start_reading(corpus: Corpus, recipe: Recipe) -> tuple[Settings, Iterator[Batch]]:
     """The settings and the batches. The first document decides if there is to be an analyzer."""
-    default = "english" if recipe.scoring.name == "pyserini" else "mixed"
+    default = default_analyzer(recipe.scoring)
     named = analyzers_by_field(recipe.fields, as_analyzer(recipe.analyzer or default))
     batches = iter(corpus.batches(named))
     first = [batch for batch in [next(batches, None)] if batch]
@@ -77,7 +82,9 @@ def build(corpus: Corpus, path: Path, recipe: Recipe, threads: int, overwrite: b
 def _places_of(id: str, batches: Iterable[Batch]) -> list[str]:
     places: list[str] = []
     for batch in batches:
-        places += [batch.locate(at) for at, found in enumerate(batch.documents) if found.id == id][:2]
+        places += [batch.locate(at) for at, found in enumerate(batch.documents) if found.id == id][
+            :2
+        ]
         if len(places) > 1:
             break
     return places

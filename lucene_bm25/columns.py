@@ -33,14 +33,18 @@ class Columns:
                 try:
                     self._pack([document])
                 except (InputError, UnicodeEncodeError) as error:
-                    cause = error if isinstance(error, InputError) else engine.surrogate_error(error)
+                    cause = (
+                        error if isinstance(error, InputError) else engine.surrogate_error(error)
+                    )
                     raise InputError(f"{batch.locate(place)}: {cause}") from None
             raise batch_error from None
 
     def _pack(self, documents: list[Document]) -> dict[str, object]:
         ids = [document.id or "" for document in documents]
         _check_sizes("the id's size in bytes", ids, limits.ID_BYTES)
-        contents = [document.contents if document.title else document.text for document in documents]
+        contents = [
+            document.contents if document.title else document.text for document in documents
+        ]
         _check_sizes("the document's size in bytes", contents, limits.DOCUMENT_BYTES)
         columns: dict[str, object] = {}
         if self._settings.passages:
@@ -49,18 +53,26 @@ class Columns:
             ids = [str(passage.id) for passage in documents]
             contents = [passage.contents for passage in documents]
         if any([document.metadata for document in documents]):  # noqa: C419  (faster)
-            columns["metadata"] = [self.metadata.fields(document.metadata) for document in documents]
+            columns["metadata"] = [
+                self.metadata.fields(document.metadata) for document in documents
+            ]
         if self._settings.store:
             columns["raws"] = raws = list(map(_encode_json, documents))
             # As JSON, a text can take twice its bytes in escapes.
-            limits.check("the stored size of the document", max(map(len, raws)), 2 * limits.DOCUMENT_BYTES)
+            limits.check(
+                "the stored size of the document", max(map(len, raws)), 2 * limits.DOCUMENT_BYTES
+            )
         columns["ids"] = ids
         columns["fields"] = [self._field(name, documents, contents) for name in self._handles]
         # Packed here, so that text that is not Unicode fails while its document is known.
-        return {name: msgspec.Raw(msgspec.msgpack.encode(column)) for name, column in columns.items()}
+        return {
+            name: msgspec.Raw(msgspec.msgpack.encode(column)) for name, column in columns.items()
+        }
 
     def _field(self, name: str, documents: list[Document], contents: list[str]) -> object:
-        texts = contents if name == CONTENTS else [field_text(document, name) for document in documents]
+        texts = (
+            contents if name == CONTENTS else [field_text(document, name) for document in documents]
+        )
         if any(texts):
             self.fields_with_text.add(name)
         ready = [document.tokens for document in documents]
@@ -70,7 +82,11 @@ class Columns:
             rest = [text for text, tokens in zip(texts, ready, strict=True) if tokens is None]
             cut = iter(self._prepare[name](rest))
             prepared = [next(cut) if tokens is None else tokens for tokens in ready]
-            _check_sizes("a token's size in bytes", [t for tokens in ready for t in tokens or ()], limits.TOKEN_BYTES)
+            _check_sizes(
+                "a token's size in bytes",
+                [t for tokens in ready for t in tokens or ()],
+                limits.TOKEN_BYTES,
+            )
         return {"name": name, "analyzer": self._handles[name].number, "texts": prepared}
 
 

@@ -18,13 +18,21 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     cells = [[_cell(value) for value in row] for row in (header, *rows)]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     return "\n".join(
-        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        "  ".join(
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
         for row in cells
     )
 
 
 def _cell(value: object) -> str:
-    return f"{value:.7g}" if isinstance(value, float) else "-" if value is None else harmless(str(value))
+    return (
+        f"{value:.7g}"
+        if isinstance(value, float)
+        else "-"
+        if value is None
+        else harmless(str(value))
+    )
 
 
 def _width(text: str) -> int:

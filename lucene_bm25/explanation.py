@@ -47,7 +47,8 @@ class Explanation(msgspec.Struct, frozen=True):
         if self.matched:
             factor = f", with a factor (k1 + 1) = {self.factor:g}" if self.factor != 1 else ""
             rows = [msgspec.structs.astuple(term) for term in self.terms]
-            return f"{self.id!r} scores {self.score:.8g}{factor}\n{table(TermScore.__struct_fields__, rows)}"
+            terms = table(TermScore.__struct_fields__, rows)
+            return f"{self.id!r} scores {self.score:.8g}{factor}\n{terms}"
         parts = [f"{self.id!r} does not match the query and its options"]
         for field, wanted in self.query_tokens.items():
             held = self.document_tokens.get(field, ["(not stored)"])

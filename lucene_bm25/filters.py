@@ -34,7 +34,9 @@ def parse_where(where: Where, schema: Schema, depth: int = 1) -> Node:
     parts: list[Node] = []
     for key, value in where.items():
         if key in ("$and", "$or"):
-            parts.append((key[1:], [parse_where(item, schema, depth + 1) for item in _items(key, value)]))
+            parts.append(
+                (key[1:], [parse_where(item, schema, depth + 1) for item in _items(key, value)])
+            )
         elif key == "$not":
             parts.append(("not", parse_where(value, schema, depth + 1)))
         elif key == "$id":

@@ -1,6 +1,7 @@
 """What a search returns."""
 
 import html
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -33,14 +34,18 @@ class Highlight(msgspec.Struct, frozen=True):
             self.text[start:end], [(max(a, start) - start, min(b, end) - start) for a, b in spans]
         )
 
+    def marked(self, before: str, after: str, escape: Callable[[str], str] = str) -> str:
+        """The text, passed through `escape`, with each match between `before` and `after`."""
+        parts: list[str] = []
+        done = 0
+        for start, end in self.spans:
+            parts += escape(self.text[done:start]), before, escape(self.text[start:end]), after
+            done = end
+        return "".join(parts) + escape(self.text[done:])
+
     def html(self) -> str:
         """The text, escaped, with each match in a `<mark>` element."""
-        parts, done = [], 0
-        for start, end in self.spans:
-            before, match = html.escape(self.text[done:start]), html.escape(self.text[start:end])
-            parts.append(f"{before}<mark>{match}</mark>")
-            done = end
-        return "".join(parts) + html.escape(self.text[done:])
+        return self.marked("<mark>", "</mark>", html.escape)
 
 
 class Hit(msgspec.Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):

@@ -97,7 +97,7 @@ class Index(Searcher):
         same results, more slowly and in less memory.
         """
         named = None if analyzer is None else as_analyzer(analyzer)
-        tokenizer = tokenizer or (named and named.tokenizer)
+        tokenizer = tokenizer or (named.tokenizer if named else None)
         return cls(Source(as_path(path), named, tokenizer, bool(cache)))
 
     @property

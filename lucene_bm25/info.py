@@ -52,7 +52,9 @@ def read_info(commit: Commit) -> Info:
     """Counting the distinct terms reads every field's dictionary."""
     found, settings = commit.call("info", count_terms=True), commit.settings
     fields = {
-        name: msgspec.convert(found["fields"].get(name, {}) | {"analyzer": analyzer.name}, FieldInfo)
+        name: msgspec.convert(
+            found["fields"].get(name, {}) | {"analyzer": analyzer.name}, FieldInfo
+        )
         for name, analyzer in settings.fields.items()
     }
     return Info(

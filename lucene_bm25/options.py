@@ -75,7 +75,9 @@ def check_options(
     )
 
 
-def _weights(fields: Mapping[str, float] | Iterable[str] | None, settings: Settings) -> dict[str, float]:
+def _weights(
+    fields: Mapping[str, float] | Iterable[str] | None, settings: Settings
+) -> dict[str, float]:
     if fields is None:
         return dict.fromkeys(settings.fields, 1.0)
     if not isinstance(fields, Mapping):

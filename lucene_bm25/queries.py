@@ -54,13 +54,20 @@ def _prepare_one(query: object, settings: Settings, syntax: bool) -> object:
         pieces = [] if is_plain else engine.call("syntax_pieces", text=text)
         return {"syntax": text, "pieces": prepare_queries(pieces, settings, False)}
     if not isinstance(query, Iterable) or isinstance(query, bytes):
-        raise InputError(f"a query is text, a list of tokens or a dict of weights, not {query!r:.80}")
+        raise InputError(
+            f"a query is text, a list of tokens or a dict of weights, not {query!r:.80}"
+        )
     terms = as_tokens(query)
-    limits.check("the length of the query", sum(map(len, terms)) + len(terms), limits.QUERY_CHARACTERS)
+    limits.check(
+        "the length of the query", sum(map(len, terms)) + len(terms), limits.QUERY_CHARACTERS
+    )
     if not isinstance(query, Mapping):
         return terms
     weights = {term: checked_number(f"the weight of {term!r}", query[term]) for term in terms}
-    return {"terms": [term for term in terms if weights[term]], "weights": [*filter(None, weights.values())]}
+    return {
+        "terms": [term for term in terms if weights[term]],
+        "weights": [*filter(None, weights.values())],
+    }
 
 
 def engine_options(

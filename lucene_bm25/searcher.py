@@ -88,7 +88,9 @@ class Searcher:
             commit.require_text("highlighting")
         find = retrieval.best_passages if best_passage else retrieval.top_hits
         depth = retrieval.checked_depth(k, offset)
-        hits = find(commit, request, depth, int(offset), bool(load or highlight) and commit.settings.store)
+        hits = find(
+            commit, request, depth, int(offset), bool(load or highlight) and commit.settings.store
+        )
         if highlight:
             add_highlights(commit, hits, request)
         return hits
@@ -113,7 +115,9 @@ class Searcher:
         depth = retrieval.checked_depth(k) + bool(drop_self)
         if best_passage:
             requests = ({"query": query, "options": packed} for query in prepared)
-            found = (retrieval.best_passages(commit, request, depth, 0, False) for request in requests)
+            found = (
+                retrieval.best_passages(commit, request, depth, 0, False) for request in requests
+            )
             run = Run(dict(zip(by_id, found, strict=True)), checked.scoring)
         else:
             blocks = retrieval.blocks(commit, prepared, packed, depth, engine.thread_count(threads))
@@ -125,7 +129,9 @@ class Searcher:
         commit, request = self._request(query, options)
         return int(commit.call("count", **request))
 
-    def score(self, query: Query, ids: Iterable[str | int] | str | int, **options: Unpack[SearchOptions]) -> list[float]:
+    def score(
+        self, query: Query, ids: Iterable[str | int] | str | int, **options: Unpack[SearchOptions]
+    ) -> list[float]:
         """The scores that `search` gives these documents, in their order; 0 for no match."""
         commit, request = self._request(query, options)
         return [score or 0.0 for score in commit.call("score", ids=as_ids(ids), **request)]
@@ -143,7 +149,9 @@ class Searcher:
             name: settings.fields[name].analyze(query) if isinstance(query, str) else list(query)
             for name in checked.weights
         }
-        stored = commit.documents(*commit.call("get", ids=[id], load=True)) if settings.store else []
+        stored = (
+            commit.documents(*commit.call("get", ids=[id], load=True)) if settings.store else []
+        )
         held = {name: settings.tokens(document, name) for document in stored for name in wanted}
         return Explanation(id, 0.0, False, [], query_tokens=wanted, document_tokens=held)
 
@@ -169,7 +177,9 @@ class Searcher:
         settings = self.settings
         return settings.fields[settings.field_named(field)].analyze(text)
 
-    def term_stats(self, terms: Iterable[str] | str, field: str | None = None) -> dict[str, TermStats]:
+    def term_stats(
+        self, terms: Iterable[str] | str, field: str | None = None
+    ) -> dict[str, TermStats]:
         """Statistics of tokens as they are indexed; see `analyze`. Deleted documents count."""
         commit, tokens = self._latest(), as_tokens([terms] if isinstance(terms, str) else terms)
         found = commit.call("term_stats", terms=tokens, field=commit.settings.field_named(field))

@@ -70,10 +70,12 @@ class Settings:
     def field_named(self, name: str | None) -> str:
         """The field of this name, checked; for None, the main one."""
         if name is None:
-            return next((main for main in (CONTENTS, "text") if main in self.fields), [*self.fields][0])
+            return next(main for main in (CONTENTS, "text", *self.fields) if main in self.fields)
         if name not in self.fields:
             hint = "; build it with fields=[...]" if [*self.fields] == [CONTENTS] else ""
-            raise InputError(f"the index has no field {name!r}, only {', '.join(self.fields)}{hint}")
+            raise InputError(
+                f"the index has no field {name!r}, only {', '.join(self.fields)}{hint}"
+            )
         return name
 
 

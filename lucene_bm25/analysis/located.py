@@ -25,7 +25,7 @@ def as_tokens(tokens: object) -> list[str]:
 
 
 def locate(terms: list[str], text: str) -> Located:
-    """Looks for each token from where the last one ended. A token that is not there gets no span."""
+    """Looks for each token from where the last one ended. One that is not there gets no span."""
     lower = text.lower()
     lower = lower if len(lower) == len(text) else text
     located = Located(terms=terms, starts=[], ends=[], stacked=[False] * len(terms))

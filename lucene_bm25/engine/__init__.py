@@ -28,11 +28,11 @@ _FAILURES: dict[str, tuple[type[errors.Error], str]] = {
     "TOO_NEW": (IndexTooNewError, "the index is too new for this lucene-bm25; upgrade it: {}"),
     "TOO_OLD": (
         errors.UnsupportedError,
-        "Lucene 8 or older wrote this index, and Lucene 10 reads only those of 9 and 10; rebuild it",
+        "Lucene 8 or older wrote this index, and Lucene 10 reads only 9 and 10; rebuild it",
     ),
     "MEMORY": (
         errors.EngineError,
-        f"Java ran out of memory; give it more, as in {jvm.HEAP_VARIABLE}=8g. The index is as it was",
+        f"Java ran out of memory; raise {jvm.HEAP_VARIABLE}, say to 8g. The index is as it was",
     ),
     "DISK": (
         errors.EngineError,

@@ -145,7 +145,10 @@ def _borrowed_environment(values: dict[str, str]) -> Iterator[None]:
             else:
                 os.environ[name] = value
 
-    before, locale_before = {name: os.environ.get(name) for name in values}, locale.setlocale(locale.LC_ALL)
+    before, locale_before = (
+        {name: os.environ.get(name) for name in values},
+        locale.setlocale(locale.LC_ALL),
+    )
     put({name: value or None for name, value in values.items()})
     try:
         yield
@@ -158,12 +161,11 @@ def _java_class(name: str, **methods: Callable[..., Any]) -> Any:
     """Declares just the methods that we call; `autoclass` would spend 0.1 s on reflection."""
     from jnius import JavaClass, MetaJavaClass
 
-    declared = MetaJavaClass(name, (JavaClass,), {"__javaclass__": name, **methods})
-    return declared
+    return MetaJavaClass(name, (JavaClass,), {"__javaclass__": name, **methods})
 
 
 def _define_bridge() -> Any:
-    from jnius import JavaMethod, JavaStaticMethod
+    from jnius import JavaStaticMethod
 
     system = _java_class(
         "java/lang/System", getProperty=JavaStaticMethod("(Ljava/lang/String;)Ljava/lang/String;")

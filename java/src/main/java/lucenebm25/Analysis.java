@@ -34,7 +34,8 @@ final class Analysis implements Closeable {
   Analysis(Message spec) throws IOException {
     CharArraySet stop = null;
     if (spec.has("stopwords")) {
-      stop = new CharArraySet(spec.strings("stopwords"), !spec.string("lucene").equals("whitespace"));
+      stop =
+          new CharArraySet(spec.strings("stopwords"), !spec.string("lucene").equals("whitespace"));
       for (String word : spec.strings("stopwords")) {
         stopwords.add(new BytesRef(word));
       }

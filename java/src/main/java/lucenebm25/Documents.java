@@ -146,7 +146,8 @@ final class Documents {
     }
     passing = new FixedBitSet(snapshot.reader.maxDoc());
     IndexSearcher searcher = new IndexSearcher(snapshot.reader);
-    Query query = searcher.rewrite(filter == null ? new MatchAllDocsQuery() : Filters.parse(filter));
+    Query query =
+        searcher.rewrite(filter == null ? new MatchAllDocsQuery() : Filters.parse(filter));
     Weight weight = searcher.createWeight(query, ScoreMode.COMPLETE_NO_SCORES, 1);
     for (LeafReaderContext leaf : snapshot.reader.leaves()) {
       Scorer scorer = weight.scorer(leaf);

@@ -120,7 +120,8 @@ final class ExactQuery extends Query {
         for (int i = 0; i < postings.length; i++) {
           if (postings[i] != null && postings[i].docID() == docID()) {
             Part part = parts.get(i);
-            double correction = 1 - part.b() + part.b() * readers[i].of(docID()) / averageLengths[i];
+            double correction =
+                1 - part.b() + part.b() * readers[i].of(docID()) / averageLengths[i];
             sum += part.weight() * postings[i].freq() / correction;
           }
         }

@@ -96,7 +96,8 @@ final class Highlighter {
       BytesRef term = new BytesRef();
       for (int token = 0; token < tokens.size; token++) {
         tokens.term(token, term);
-        int end = terms.contains(term) && (ifLoose || !loose.contains(term)) ? tokens.end(token) : -1;
+        int end =
+            terms.contains(term) && (ifLoose || !loose.contains(term)) ? tokens.end(token) : -1;
         for (ByteRunAutomaton pattern : patterns) {
           if (pattern.run(term.bytes, term.offset, term.length)) {
             end = tokens.end(token);

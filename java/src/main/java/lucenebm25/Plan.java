@@ -95,7 +95,9 @@ final class Plan {
   Query restrictedToWords(Object query, List<Field> among, Number required) throws IOException {
     Bag bag = bag(query, among);
     boolean oneWord = bag.groups().stream().allMatch(group -> group.terms().size() <= 1);
-    return oneWord ? bag.query() : restricted(bag.query(), RequiredWords.query(query, among, required));
+    return oneWord
+        ? bag.query()
+        : restricted(bag.query(), RequiredWords.query(query, among, required));
   }
 
   Bag bag(Object query, List<Field> among) throws IOException {

@@ -72,7 +72,8 @@ final class RequiredWords extends Query {
         if (role == Tokens.WORD || role == Tokens.FIRST_PAIR) {
           words.add(new Word(new ArrayList<>(), new ArrayList<>()));
           for (int alias : aliases) {
-            if (tokens.start(alias) <= tokens.start(token) && tokens.end(token) <= tokens.end(alias)) {
+            if (tokens.start(alias) <= tokens.start(token)
+                && tokens.end(token) <= tokens.end(alias)) {
               words.getLast().aliases().add(BytesRef.deepCopyOf(tokens.term(alias)));
             }
           }

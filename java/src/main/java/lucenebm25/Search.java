@@ -176,7 +176,8 @@ final class Search {
     MaxScore idle = IDLE.pollFirst();
     MaxScore maxScore = idle == null ? new MaxScore() : idle;
     TopHits hits =
-        maxScore.search(terms.toArray(new ScoredPostings[terms.size()]), k, order, filter, rescorer);
+        maxScore.search(
+            terms.toArray(new ScoredPostings[terms.size()]), k, order, filter, rescorer);
     IDLE.addFirst(maxScore);
     return hits;
   }

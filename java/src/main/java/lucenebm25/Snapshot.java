@@ -42,7 +42,7 @@ final class Snapshot implements Closeable {
         reader.getIndexCommit().getSegmentsFileName(),
         reader.getIndexCommit().getUserData(),
         reader.numDocs(),
- Version.LATEST.toString());
+        Version.LATEST.toString());
   }
 
   private static DirectoryReader reopen(DirectoryReader previous) throws IOException {

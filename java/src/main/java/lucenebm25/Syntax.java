@@ -112,7 +112,8 @@ final class Syntax extends QueryParser {
     Object prepared = prepare.apply(text);
     try {
       if (plan == null
-          || plan.bag(prepared, fields(name)).groups().stream().allMatch(g -> g.terms().isEmpty())) {
+          || plan.bag(prepared, fields(name)).groups().stream()
+              .allMatch(g -> g.terms().isEmpty())) {
         return null;
       }
       // One piece can be several tokens: +e-mail and -北京 mean the whole, not any part of it.

@@ -88,7 +88,8 @@ final class Vocabulary {
     }
 
     void add(BytesRef term, int start, int end) {
-      while (token < limit && (tokens.end(token) <= start || tokens.role(token) > Tokens.CHARACTER)) {
+      while (token < limit
+          && (tokens.end(token) <= start || tokens.role(token) > Tokens.CHARACTER)) {
         token++;
       }
       for (int same = token; same < limit && tokens.start(same) == start; same++) {
@@ -165,7 +166,8 @@ final class Vocabulary {
       for (Synonym synonym : synonymsByFirstTerm.getOrDefault(tokens.term(token), List.of())) {
         int end = synonym.phrase().endIfAt(tokens, token, limit);
         if (end >= 0) {
-          tokens.add(synonym.alias(), tokens.position(token), tokens.start(token), end, Tokens.ALIAS);
+          tokens.add(
+              synonym.alias(), tokens.position(token), tokens.start(token), end, Tokens.ALIAS);
         }
       }
     }

@@ -113,7 +113,13 @@ final class WordMemo {
       int length = bytes[at + 3] & 0xff;
       int position = base + bytes[at];
       out.add(
-          bytes, at + 4, length, position, start + bytes[at + 1], start + bytes[at + 2], Tokens.WORD);
+          bytes,
+          at + 4,
+          length,
+          position,
+          start + bytes[at + 1],
+          start + bytes[at + 2],
+          Tokens.WORD);
       at += 4 + length;
     }
   }

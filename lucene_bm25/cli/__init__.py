@@ -1,0 +1,60 @@
+"""The `lucene-bm25` command."""
+
+import os
+import re
+import sys
+import warnings
+
+import typer
+
+from ..display import harmless
+from ..errors import Error
+from . import indexing, inspecting, searching
+
+# The library's messages name options as Python spells them.
+_PYTHON_OPTION = re.compile(
+    r"\b(encoding|format|columns|\w+_column|overwrite|syntax|scoring|combine|operator|fields"
+    r"|analyzer|where)=(?:True\b( \(--\w+\))?)?"
+)
+
+
+def _as_flag(match: re.Match[str]) -> str:
+    flag = f"--{match[1].replace('_', '-')}"
+    return flag if "True" in match[0] else f"{flag} "
+
+
+def _complain(kind: str, message: object) -> None:
+    print(f"{kind}: {harmless(_PYTHON_OPTION.sub(_as_flag, str(message)))}", file=sys.stderr)
+
+
+def application() -> typer.Typer:
+    """All commands."""
+    app = typer.Typer(
+        help="""BM25 search on Apache Lucene.
+
+        \b
+        lucene-bm25 index my-index corpus.jsonl
+        lucene-bm25 search my-index "heat transfer"
+        """,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for module in (indexing, searching, inspecting):
+        for command in module.COMMANDS:
+            app.command(command.__name__.removesuffix("_command"))(command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 1 after an error, and with 2 after a mistake in the arguments."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: _complain("warning", message)
+        try:
+            application()(arguments, prog_name="lucene-bm25")
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (Error, OSError) as error:
+            _complain("error", error)
+            sys.exit(1)

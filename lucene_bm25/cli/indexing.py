@@ -1,0 +1,124 @@
+"""Commands that write an index."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ..analysis import Analyzer
+from ..building import default_analyzer
+from ..index import Index
+from ..inputs import Corpus, read_corpus
+from ..passages import Passages
+from ..scoring import Scoring
+from . import options as shared
+from .output import counted, print_json
+
+Inputs = Annotated[
+    list[str], Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
+]
+TitleColumn = Annotated[str | None, Option(help="The column or key of the title.")]
+
+
+def _corpus(inputs: list[str], title_column: str | None, reading: dict[str, Any]) -> Corpus:
+    return read_corpus(
+        [read_corpus(Path(name), title_column=title_column, **reading) for name in inputs]
+    )
+
+
+def _report(json: bool, verb: str, count: int, noun: str = "document") -> None:
+    if json:
+        print_json({verb: count})
+    else:
+        print(f"{verb} {counted(count, noun)}")
+
+
+@shared.with_groups(make_analyzer=shared.analyzer_options, reading=shared.reading_options)
+def index_command(
+    directory: shared.Directory,
+    inputs: Inputs,
+    make_analyzer: Callable[[str], Analyzer | None],
+    reading: dict[str, Any],
+    scoring: shared.ScoringName = None,
+    k1: shared.K1 = None,
+    b: shared.B = None,
+    fields: Annotated[
+        str | None, Option(help="Index apart: title,text or title=english,text.")
+    ] = None,
+    store: Annotated[bool, Option(help="Keep the text.")] = True,
+    positions: Annotated[bool, Option(help="Allow phrases.")] = True,
+    passages: Annotated[
+        int | None, Option(help="Split into passages of this many characters.")
+    ] = None,
+    overlap: Annotated[int, Option(help="Characters that passages share.")] = 0,
+    via: Annotated[str | None, Option(help="'pyserini' has Pyserini write the index.")] = None,
+    title_column: TitleColumn = None,
+    overwrite: shared.Overwrite = False,
+    threads: shared.Threads = None,
+    json: shared.Json = False,
+) -> None:
+    """Build an index.
+
+    \b
+    lucene-bm25 index my-index corpus.jsonl
+    lucene-bm25 index lean scifact/ --scoring pyserini --no-store --no-positions
+    """
+    formula = Scoring(scoring or "lucene", k1, b)
+    options: dict[str, Any] = {
+        "analyzer": make_analyzer(default_analyzer(formula)),
+        "scoring": formula,
+        "fields": shared.named_values(fields),
+        "store": store,
+        "positions": positions,
+        "passages": None if passages is None else Passages(passages, overlap),
+        "via": via,
+    }
+    source = _corpus(inputs, title_column, reading)
+    with Index.build(source, directory, overwrite=overwrite, threads=threads, **options) as index:
+        _report(json, "indexed", len(index), "passage" if passages else "document")
+
+
+@shared.with_groups(reading=shared.reading_options)
+def add(
+    directory: shared.Directory,
+    inputs: Inputs,
+    reading: dict[str, Any],
+    title_column: TitleColumn = None,
+    json: shared.Json = False,
+) -> None:
+    """Add documents, replacing those with the same ids.
+
+    \b
+    lucene-bm25 add my-index new.jsonl
+    """
+    _report(json, "added", len(Index.open(directory).add(_corpus(inputs, title_column, reading))))
+
+
+def delete(
+    directory: shared.Directory,
+    ids: Annotated[list[str] | None, Argument(metavar="[ID]...")] = None,
+    where: shared.Where = None,
+    json: shared.Json = False,
+) -> None:
+    """Delete documents by id or by filter.
+
+    \b
+    lucene-bm25 delete my-index doc-1 doc-2
+    lucene-bm25 delete my-index --where '{"year": {"$lt": 2000}}'
+    """
+    _report(
+        json, "deleted", Index.open(directory).delete(ids or None, where=shared.parse_filter(where))
+    )
+
+
+def compact(directory: shared.Directory) -> None:
+    """Merge deleted documents away, so that scores equal a fresh build's.
+
+    \b
+    lucene-bm25 compact my-index
+    """
+    Index.open(directory).compact()
+
+
+COMMANDS: list[Callable[..., None]] = [index_command, add, delete, compact]

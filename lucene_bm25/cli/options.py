@@ -1,0 +1,166 @@
+"""Arguments and options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from typer import Argument, Option
+
+from ..analysis import Analyzer
+from ..errors import InputError
+from ..index import Index
+from ..scoring import Scoring
+
+Directory = Annotated[Path, Argument(metavar="DIR", help="The index's folder.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is there.")]
+Threads = Annotated[int | None, Option(help="All cores by default.")]
+Encoding = Annotated[str, Option(help="Of the input files, such as gbk or big5.")]
+Where = Annotated[
+    str | None, Option(metavar="JSON", help="""A filter: '{"year": {"$gte": 2020}}'.""")
+]
+ScoringName = Annotated[
+    str | None,
+    Option(
+        "--scoring",
+        metavar="NAME",
+        help="lucene, elasticsearch, pyserini, textbook, robertson, atire, bm25l, bm25+, bm25f or"
+        " tfidf.",
+    ),
+]
+ForeignAnalyzer = Annotated[str | None, Option(help="Only for an index of Pyserini's.")]
+K1 = Annotated[float | None, Option("--k1", help="Term-frequency saturation.")]
+B = Annotated[float | None, Option("--b", help="Length correction, from 0 to 1.")]
+
+
+def with_groups(
+    **groups: Callable[..., Any],
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command the options of each group function, and passes it what they return."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        theirs = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+        @functools.wraps(command)
+        def gather(**values: Any) -> None:
+            for name, parameters in theirs.items():
+                values[name] = groups[name](**{key: values.pop(key) for key in parameters})
+            command(**values)
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name not in groups]
+        shared = [parameter for group in theirs.values() for parameter in group.values()]
+        keywords = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in own + shared]
+        vars(gather)["__signature__"] = inspect.Signature(keywords)
+        gather.__annotations__ = {parameter.name: parameter.annotation for parameter in keywords}
+        return gather
+
+    return decorate
+
+
+def reading_options(
+    encoding: Encoding = "utf-8",
+    format: Annotated[str | None, Option(help="If not by extension: jsonl, csv, tsv, ...")] = None,
+    columns: Annotated[
+        str | None, Option(help="Names for a table with no header: id,text.")
+    ] = None,
+    id_column: Annotated[str | None, Option(help="The column or key of the id.")] = None,
+    text_column: Annotated[str | None, Option(help="The column or key of the text.")] = None,
+) -> dict[str, Any]:
+    """The keyword arguments of `read_corpus` and `read_queries`."""
+    return dict(locals())
+
+
+class Session:
+    """What the search options say about opening an index and searching it."""
+
+    def __init__(self, analyzer: str | None, scoring: dict[str, Any], options: dict[str, Any]):
+        self._analyzer, self._scoring, self._options = analyzer, scoring, options
+
+    def open(self, directory: Path) -> tuple[Index, dict[str, Any]]:
+        """The index, and the keyword arguments for its searches."""
+        index = Index.open(directory, analyzer=self._analyzer)
+        given = {name: value for name, value in self._scoring.items() if value is not None}
+        # Without a name, the parameters adjust the index's own scoring.
+        scoring = Scoring(**given if "name" in given else vars(index.settings.scoring) | given)
+        return index, self._options | {"scoring": scoring}
+
+
+def search_options(
+    scoring: ScoringName = None,
+    k1: K1 = None,
+    b: B = None,
+    delta: Annotated[float | None, Option(help="For bm25l and bm25+.")] = None,
+    k3: Annotated[float | None, Option("--k3", help="Query-term saturation.")] = None,
+    field_b: Annotated[str | None, Option(help="For bm25f: title=0.5,text=0.8.")] = None,
+    where: Where = None,
+    fields: Annotated[str | None, Option(help="Fields and their weights: title=2,text.")] = None,
+    combine: Annotated[str, Option(help="sum, best or combined.")] = "sum",
+    tie_breaker: Annotated[float | None, Option(help="For --combine best.")] = None,
+    operator: Annotated[str, Option(help="'and' requires every word.")] = "or",
+    minimum_should_match: Annotated[str | None, Option(help="Such as 2 or 75%.")] = None,
+    syntax: Annotated[bool, Option("--syntax", help='Read "phrases", +must, -not, ...')] = False,
+    analyzer: ForeignAnalyzer = None,
+) -> Session:
+    """The options of every command that searches."""
+    parameters = {"name": scoring, "k1": k1, "b": b, "delta": delta, "k3": k3}
+    options = {
+        "where": parse_filter(where),
+        "fields": _numbers(fields),
+        "combine": combine,
+        "tie_breaker": tie_breaker,
+        "operator": operator,
+        "minimum_should_match": minimum_should_match,
+        "syntax": syntax,
+    }
+    return Session(analyzer, parameters | {"field_b": _numbers(field_b)}, options)
+
+
+def analyzer_options(
+    analyzer: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="mixed, english, standard, whitespace, cjk, jieba, german, ..."
+        ),
+    ] = None,
+    user_words: Annotated[Path | None, Option(help="A file of words to keep whole.")] = None,
+    stopwords: Annotated[Path | None, Option(help="A file of words to leave out.")] = None,
+    synonyms: Annotated[Path | None, Option(help="A file of lines like: tv, television.")] = None,
+    codes: Annotated[bool, Option("--codes", help="Add codes like GPT-4o whole.")] = False,
+    ngrams: Annotated[int | None, Option(help="2 adds pairs of words.")] = None,
+    mode: Annotated[str | None, Option(help="For jieba: precise or search.")] = None,
+    hmm: Annotated[bool, Option(help="For jieba: guess unknown words.")] = True,
+) -> Callable[[str], Analyzer | None]:
+    """Makes the analyzer from its default name; None if nothing was said about it."""
+    given: dict[str, Any] = {"user_words": user_words, "stopwords": stopwords, "synonyms": synonyms}
+    given |= {"codes": codes or None, "ngrams": ngrams, "mode": mode, "hmm": None if hmm else hmm}
+    given = {name: value for name, value in given.items() if value is not None}
+    return lambda default: Analyzer(analyzer or default, **given) if analyzer or given else None
+
+
+def parse_filter(text: str | None) -> dict[str, Any] | None:
+    """The value of --where."""
+    try:
+        return None if text is None else msgspec.json.decode(text, type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(
+            f"""--where takes a JSON object, like '{{"lang": "en"}}': {error}"""
+        ) from None
+
+
+def named_values(text: str | None) -> dict[str, str | None] | None:
+    """For "title=2,text": {"title": "2", "text": None}."""
+    if text is None:
+        return None
+    parts = (part.partition("=") for part in text.split(","))
+    return {name.strip(): value.strip() or None for name, _, value in parts}
+
+
+def _numbers(text: str | None) -> dict[str, float] | None:
+    try:
+        named = named_values(text)
+        return None if named is None else {name: float(value or 1) for name, value in named.items()}
+    except ValueError:
+        raise InputError(f"write fields and numbers like title=2,text=1, not {text!r}") from None
