@@ -74,7 +74,7 @@ def _pdf_text(path: Path) -> str:
 
     try:
         with _PDFIUM:
-            text = "\n\n".join(filter(None, pages())).replace("\r\n", "\n")
+            text = "\n\n".join(filter(None, pages())).replace("\r", "")
     except (pdfium.PdfiumError, OSError) as error:
         raise NoTextError(f"{path} cannot be read as a PDF: {error}") from None
     text = re.sub(_LOOKALIKES, lambda found: unicodedata.normalize("NFKC", found[0]), text)

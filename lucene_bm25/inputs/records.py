@@ -164,6 +164,7 @@ def _checked(document: Document) -> Document:
         cell_text(document.title, "title"),
         dict(metadata or {}),
         tokens,
+        document.passage,
     )
 
 

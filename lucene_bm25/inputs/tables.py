@@ -179,7 +179,7 @@ def _headless_text_table(file: TextFile, roles: Roles, options: Options) -> Tabl
     if width > 2:
         raise InputError(
             f"{file.place(line)}: found {width} columns and no header with a name such as 'text'; "
-            "name the columns with columns=, or the header's text column with text_column="
+            "name the columns with columns= or the header's text column with text_column="
         )
     has_ids = width > 1 or all(len(cells) > 1 and " " not in cells[0] for _, cells in rows)
     return Table(delimiter, ["id", "text"] if has_ids else ["text"], line)

@@ -130,7 +130,8 @@ def _read_blocks(path: Path) -> Generator[bytes, None, None]:
     from xopen import xopen
 
     try:
-        with xopen(path, "rb", threads=0) as stream:
+        # As a str, "-" is standard input.
+        with xopen(str(path), "rb", threads=0) as stream:
             while block := stream.read(BLOCK_BYTES):
                 yield block + stream.readline(BLOCK_BYTES)
     except MemoryError:

@@ -5,7 +5,7 @@ from types import MappingProxyType
 import numpy as np
 import pytest
 
-from lucene_bm25.documents import Document
+from lucene_bm25.documents import Document, Passage
 from lucene_bm25.errors import InputError
 from lucene_bm25.inputs import read_corpus
 
@@ -36,6 +36,7 @@ from lucene_bm25.inputs import read_corpus
         (MappingProxyType({"text": "x"}), Document(None, "x")),
         (namedtuple("Row", "doc_id text")("d", "x"), Document("d", "x")),
         (Document(7, "x", None, None), Document("7", "x")),
+        (Document("d#0", passage=Passage("d", 0, 0)), Document("d#0", passage=Passage("d", 0, 0))),
     ],
 )
 def test_items(item, expected):

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from support import library
 
-from lucene_bm25 import limits
+from lucene_bm25 import Index, limits
 from lucene_bm25.errors import InputError, UnsupportedError
 from lucene_bm25.inputs import read_corpus
 
@@ -65,6 +65,22 @@ def test_the_text_of_each_kind(folder):
         "zh.docx": ("", "合同\n违约责任\n甲方\n乙方"),
         "zh.pdf": ("", "概述\n搜索引擎的排序算法依赖自然语言处理技术"),
     }
+
+
+@frameworks
+def test_each_file_is_found_by_its_content(folder):
+    files = {
+        "turbulent": "en.pdf",
+        "自然语言": "zh.pdf",
+        "supersonic": "en.docx",
+        "违约责任": "zh.docx",
+        "ocean": "web/en.html",
+        "乌龙茶": "web/zh.HTM",
+    }
+    with Index.build(folder) as index:
+        for query, name in files.items():
+            assert [hit.id for hit in index.search(query)] == [name]
+        assert index.search("hidden color") == []
 
 
 @frameworks

@@ -2,6 +2,8 @@ import bz2
 import gzip
 import lzma
 import os
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -97,3 +99,10 @@ def test_a_pipe(tmp_path):
     corpus = read_corpus(pipe)
     assert not corpus.repeatable
     assert list(corpus) == [Document("1", "x", metadata={"year": 2020})]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_standard_input(pack):
+    script = "from lucene_bm25.inputs import read_corpus; print([d.id for d in read_corpus('-')])"
+    shown = subprocess.check_output([sys.executable, "-c", script], input=pack(b"007\theat\n"))
+    assert shown.strip() == b"['007']"
