@@ -39,8 +39,9 @@ def english(tmp_path):
 
 def bench(suite, folder, *options, status=0):
     """The figures by row and column, and the Markdown."""
-    report = folder / "report.json"
-    shared = ["--seconds", "0.01", "--threads", "2", "--work", folder / "work", "--json", report]
+    # The tests share a work folder, so that the peers are compiled to bytecode once.
+    work, report = folder.parent / "bench-work", folder / "report.json"
+    shared = ["--seconds", "0.01", "--threads", "2", "--work", work, "--json", report]
     done = subprocess.run(
         [*BENCH, suite, folder, *shared, *options], capture_output=True, text=True
     )
@@ -81,7 +82,7 @@ def test_a_reused_index_that_gives_wrong_hits_fails_the_run(english):
     options = ["--engines", "ours", "tantivy", "--rows", "k10"]
     rows, _ = bench("search", english, *options)
     assert "build, s" in rows
-    (ids,) = english.glob("work/*/tantivy/ids.txt")
+    (ids,) = english.parent.glob(f"bench-work/{english.name}-*/tantivy/ids.txt")
     ids.write_text("\n".join(reversed(ids.read_text().split())))
     rows, markdown = bench("search", english, *options, status=1)
     assert "build, s" not in rows

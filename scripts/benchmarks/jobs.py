@@ -12,6 +12,8 @@ Which = tuple[str, Path, int]
 COMPARED_QUERIES = 100
 # Larger calls slow down the engines that make an object for each hit.
 HITS_A_CALL = 1_000_000
+# Later passes repeat only what the first got through, and a few queries would fit in any cache.
+FIRST_PASS_BOXES = 3
 
 
 def build(which: Which, corpus: engines.Corpus) -> float:
@@ -69,7 +71,7 @@ def search(
             engine.search(query, k)
 
     split = len(queries) - len(queries) // 3
-    rate, done = timing.one_pass(many, queries[:split], seconds)
+    rate, done = timing.one_pass(many, queries[:split], FIRST_PASS_BOXES * seconds)
     seen, unseen = queries[:done], queries[split:]
     rates = {"first": (rate, done, split)}
     if "batch" in measures:

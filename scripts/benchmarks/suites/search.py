@@ -12,7 +12,7 @@ Rows (--rows):
   k10     Queries a second, in a new process that has answered two queries. The first pass takes
   k1000   two thirds of the shuffled queries; the steady figure repeats those; then the other
           third is searched once, unseen. k1000 also times a pass that reads every hit.
-          A call takes up to 1,000 queries at k=1000.
+          The first pass gets three time boxes. A call takes up to 1,000 queries at k=1000.
   single  The mean time of one call for one repeated query, at k=10.
   cold    From starting Python to holding ten hits, with the files in the page cache.
   run     A whole process that writes a TREC run of all queries at k=1000: `lucene-bm25 run`, or
