@@ -11,7 +11,7 @@ import msgspec
 from .documents import as_id
 from .errors import InputError
 from .hits import Hit
-from .rankings import Ranked, Ranking, as_ranking, checked_count, sorted_ranking
+from .rankings import Ranked, Ranking, as_ranking, best_first, checked_count
 from .run import Rankings, Run, as_run
 from .scoring import checked_number
 
@@ -118,10 +118,11 @@ class _Fusion:
         totals: dict[str, float] = {}
         for (ids, scores), weight in zip(rankings, self.weights, strict=True):
             if weight:
-                for id, value in zip(ids, self.contributions(scores, weight), strict=True):
-                    totals[id] = totals.get(id, 0.0) + value
-        ids, scores = sorted_ranking(list(totals), list(totals.values()), by_id=True)
-        return Ranking(ids[: self.k], scores[: self.k])
+                given = dict(zip(ids, self.contributions(scores, weight), strict=True))
+                for id in totals.keys() & given.keys():
+                    given[id] += totals[id]
+                totals |= given
+        return best_first(sorted(totals), totals, self.k)
 
     def hits(self, fused: Ranking, rankings: list[Ranking]) -> list[FusedHit]:
         columns = []

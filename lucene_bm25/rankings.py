@@ -30,17 +30,18 @@ def as_ranking(hits: Ranked) -> Ranking:
         ids = list(map(as_id, ids))
     if len(set(ids)) < len(ids):
         raise InputError(f"document {Counter(ids).most_common(1)[0][0]!r} is ranked twice")
-    return sorted_ranking(ids, _finite(ids, given), by_id=isinstance(hits, Mapping))
-
-
-def sorted_ranking(ids: list[str], scores: list[float], *, by_id: bool) -> Ranking:
-    """Checked columns, best first. Ties go by id, or keep their order."""
+    scores = _finite(ids, given)
+    by_id = isinstance(hits, Mapping)
     if all(map(gt if by_id else ge, scores, islice(scores, 1, None))):
         return Ranking(ids, array("d", scores))
     # Python orders strings by code point, which is UTF-8 byte order.
-    order = sorted(range(len(ids)), key=ids.__getitem__) if by_id else list(range(len(ids)))
-    order.sort(key=scores.__getitem__, reverse=True)
-    return Ranking([ids[place] for place in order], array("d", [scores[place] for place in order]))
+    return best_first(sorted(ids) if by_id else ids, dict(zip(ids, scores, strict=True)))
+
+
+def best_first(ids: list[str], scores: dict[str, float], k: int | None = None) -> Ranking:
+    """The `k` ids with the highest scores; ties keep their order in `ids`."""
+    best = sorted(ids, key=scores.__getitem__, reverse=True)[:k]
+    return Ranking(best, array("d", list(map(scores.__getitem__, best))))
 
 
 def checked_count(name: str, value: object, least: int = 1) -> int:
