@@ -34,9 +34,10 @@ if TYPE_CHECKING:
     from .comparison import compare
     from .evaluation import evaluate
     from .fusion import fuse
+    from .tuning import tune
 
 # Imported on first use, so that a search does not wait for them.
-_LAZY = {"compare": "comparison", "evaluate": "evaluation", "fuse": "fusion"}
+_LAZY = {"compare": "comparison", "evaluate": "evaluation", "fuse": "fusion", "tune": "tuning"}
 
 __all__ = [
     "Analyzer",
@@ -64,6 +65,7 @@ __all__ = [
     "read_qrels",
     "read_queries",
     "read_run",
+    "tune",
 ]
 
 

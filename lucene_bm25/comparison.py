@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import msgspec
 
+from .display import harmless, table
 from .errors import InputError
 from .evaluation import Judge, Measures, Qrels
 from .rankings import checked_count
@@ -36,7 +37,7 @@ class Comparison(msgspec.Struct, frozen=True):
     contrasts: dict[str, dict[str, Contrast]]
     per_query: dict[str, dict[str, dict[str, float]]]
 
-    def rows(self) -> list[list[str]]:
+    def _rows(self) -> list[list[str]]:
         """The table as text cells, headings first: one row for each measure and run."""
         rows = [["Measure", "Run", "Value", "Difference", "p", "Wins", "Ties", "Losses"]]
         for measure, value in self.figures[self.baseline].items():
@@ -50,7 +51,7 @@ class Comparison(msgspec.Struct, frozen=True):
                 )
         return rows
 
-    def caption(self) -> str:
+    def _caption(self) -> str:
         """What the p-values mean."""
         return (
             f"p: two-sided {TESTS[self.test]} against {self.baseline} on"
@@ -60,13 +61,17 @@ class Comparison(msgspec.Struct, frozen=True):
 
     def markdown(self) -> str:
         """The table and its caption in Markdown, with the names of runs and measures escaped."""
-        headings, *rows = self.rows()
+        headings, *rows = self._rows()
         lines = [headings, ["---"] * 2 + ["---:"] * (len(headings) - 2)]
         lines += [[*map(_escaped, row[:2]), *row[2:]] for row in rows]
-        table = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
-        return f"{table}\n{_escaped(self.caption())}\n"
+        text = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+        return f"{text}\n{_escaped(self._caption())}\n"
 
     _repr_markdown_ = markdown
+
+    def __str__(self) -> str:
+        headings, *rows = self._rows()
+        return f"{table(headings, rows)}\n\n{harmless(self._caption())}"
 
     def __repr__(self) -> str:
         return f"Comparison(baseline={self.baseline!r}, figures={self.figures!r}, ...)"
@@ -137,6 +142,5 @@ def _named(runs: Mapping[str, Rankings] | Iterable[Rankings]) -> dict[str, Ranki
 
 def _escaped(text: str) -> str:
     """Text that Markdown shows as it is, on one line."""
-    printable = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-    inert = printable.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    inert = harmless(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"[\\`*_\[\]|~$]|:(?=//)|(?<=www)\.", r"\\\g<0>", inert)

@@ -123,7 +123,7 @@ def test_names_stay_text_in_markdown(name):
     inlines = [token.children for token in tokens if token.type == "inline"]
     assert {child.type for children in inlines for child in children} == {"text"}
     cells = ["".join(child.content for child in children) for children in inlines]
-    shown = name.replace("\n", "\\n").replace("\x1b", "\\x1b")
+    shown = name.replace("\n", " ").replace("\x1b", "\ufffd")
     assert len(cells) == 3 * 8 + 1
     assert cells[9] == shown
     assert f"against {shown} on 6 queries" in cells[-1]

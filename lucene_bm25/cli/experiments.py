@@ -1,0 +1,215 @@
+"""Commands that evaluate, compare, tune and fuse."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, BadParameter, Option
+
+from ..atomic import check_target
+from ..display import harmless, table
+from ..inputs import read_qrels, read_queries, read_run
+from . import options as shared
+from .output import counted, print_json
+
+QrelsFile = Annotated[Path, Argument(metavar="QRELS", help="Judgments, as TREC or BEIR has them.")]
+RunFiles = Annotated[list[Path], Argument(metavar="RUN...", help="Two or more run files.")]
+Measures = Annotated[
+    list[str] | None, Option("-m", "--measure", help="Such as nDCG@10 or AP; may be repeated.")
+]
+PerQuery = Annotated[bool, Option("--per-query", help="Also print each query's figures.")]
+
+
+def eval_command(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run file.")],
+    qrels: QrelsFile,
+    measures: Measures = None,
+    per_query: PerQuery = False,
+    encoding: shared.Encoding = "utf-8",
+    json: shared.Json = False,
+) -> None:
+    """Evaluate a run. A judged query with no hits counts as zero.
+
+    \b
+    lucene-bm25 eval bm25.run qrels.txt -m nDCG@10 -m R@100
+    """
+    from ..evaluation import Judge
+    from ..measures import DEFAULT_MEASURES
+
+    judge = Judge(read_qrels(qrels, encoding=encoding), measures or DEFAULT_MEASURES)
+    figures = judge.figures(judge.checked(read_run(run, encoding=encoding)))
+    overall = judge.aggregate(figures)
+    if json:
+        print_json({"all": overall, "per_query": judge.by_query(figures)} if per_query else overall)
+    elif per_query:
+        rows = [*judge.by_query(figures).items(), ("all", overall)]
+        print(table(["Query", *overall], ([id, *map(_figure, row.values())] for id, row in rows)))
+    else:
+        for name, value in overall.items():
+            print(f"{harmless(name)}\t{_figure(value)}")
+
+
+def compare(
+    runs: RunFiles,
+    qrels: QrelsFile,
+    measures: Measures = None,
+    baseline: Annotated[
+        str | None, Option(metavar="RUN", help="One of the runs; the first by default.")
+    ] = None,
+    test: Annotated[str, Option(help="randomization, t or wilcoxon.")] = "randomization",
+    correction: Annotated[str, Option(help="holm, bonferroni or none.")] = "holm",
+    seed: Annotated[int, Option(help="For the randomization test.")] = 0,
+    per_query: PerQuery = False,
+    markdown: Annotated[bool, Option("--markdown", help="Print a Markdown table.")] = False,
+    encoding: shared.Encoding = "utf-8",
+    json: shared.Json = False,
+) -> None:
+    """Compare runs with a baseline: figures, paired tests, and wins and losses by query.
+
+    \b
+    lucene-bm25 compare bm25.run tuned.run hybrid.run qrels.txt -m nDCG@10 --markdown
+    """
+    from msgspec.structs import asdict
+
+    from .. import comparison
+    from ..measures import as_measures
+
+    if len(runs) < 2 or len(set(runs)) < len(runs):
+        raise BadParameter("give two or more different runs, then the qrels")
+    if markdown and (json or per_query):
+        raise BadParameter("--markdown goes with neither --json nor --per-query")
+    names = [measure.name for measure in as_measures(measures or "nDCG@10")]
+    distinct = len({path.name for path in runs}) == len(runs)
+    labels = {path: path.name if distinct else str(path) for path in runs}
+    judgments = read_qrels(qrels, encoding=encoding)
+    result = comparison.compare(
+        {label: read_run(path, encoding=encoding) for path, label in labels.items()},
+        judgments,
+        names,
+        baseline=baseline and labels.get(Path(baseline), baseline),
+        test=test,
+        correction=correction,
+        seed=seed,
+    )
+    if json:
+        print_json({k: v for k, v in asdict(result).items() if per_query or k != "per_query"})
+    elif markdown:
+        print(result.markdown(), end="")
+    else:
+        if per_query:
+            rows = (
+                [name, id, *(_figure(run[id][name]) for run in result.per_query.values())]
+                for name in names
+                for id in result.per_query[result.baseline]
+            )
+            print(table(["Measure", "Query", *result.per_query], rows), end="\n\n")
+        print(result)
+
+
+def _untuned_options(**values: Any) -> shared.Session:
+    """The search options but for --k1 and --b, which name the grid here."""
+    return shared.search_options(**values)
+
+
+_SEARCH_OPTIONS = inspect.signature(shared.search_options).parameters
+vars(_untuned_options)["__signature__"] = inspect.Signature(
+    [option for name, option in _SEARCH_OPTIONS.items() if name not in ("k1", "b")]
+)
+
+
+@shared.with_groups(session=_untuned_options, reading=shared.reading_options)
+def tune(
+    directory: shared.Directory,
+    queries: Annotated[Path, Argument(metavar="QUERIES", help="JSONL, TSV, CSV or TREC topics.")],
+    qrels: QrelsFile,
+    session: shared.Session,
+    reading: dict[str, Any],
+    measure: Annotated[str, Option("-m", "--measure", help="What to maximize.")] = "nDCG@10",
+    k1: Annotated[str | None, Option("--k1", help="Values to try: 0.6,0.9,1.2.")] = None,
+    b: Annotated[str | None, Option("--b", help="Values to try: 0.4,0.75.")] = None,
+    folds: Annotated[int, Option(help="For cross-validation.")] = 5,
+    seed: Annotated[int, Option(help="Decides the folds.")] = 0,
+    k: Annotated[int, Option("-k", help="The most hits a query.")] = 1000,
+    drop_self: Annotated[bool, Option("--drop-self", help="No hit with its query's id.")] = False,
+    plot: Annotated[Path | None, Option(metavar="PNG", help="Save a heat map.")] = None,
+    overwrite: shared.Overwrite = False,
+    threads: shared.Threads = None,
+    json: shared.Json = False,
+) -> None:
+    """Try a grid of k1 and b, and cross-validate the best against the default.
+
+    \b
+    lucene-bm25 tune my-index queries.tsv qrels.txt -m nDCG@10 --plot grid.png
+    """
+    from .. import heatmap, tuning
+
+    if plot:
+        heatmap.check_heat_map(plot, overwrite)
+    index, options = session.open(directory)
+    result = tuning.tune(
+        index,
+        read_queries(queries, **reading),
+        read_qrels(qrels, encoding=reading["encoding"]),
+        measure,
+        k1=_numbers("--k1", k1) or tuning.K1_GRID,
+        b=_numbers("--b", b) or tuning.B_GRID,
+        folds=folds,
+        seed=seed,
+        k=k,
+        drop_self=drop_self,
+        threads=threads,
+        **options,
+    )
+    if json:
+        print_json(result)
+    else:
+        print(result)
+    if plot:
+        result.plot(plot, overwrite=overwrite)
+
+
+def fuse(
+    runs: RunFiles,
+    output: Annotated[Path, Option("-o", "--output", help="The TREC run file to write.")],
+    method: Annotated[str, Option(help="rrf, minmax or zscore.")] = "rrf",
+    rank_constant: Annotated[float, Option(help="For rrf.")] = 60,
+    weights: Annotated[str | None, Option(help="One for each run: 0.7,0.3.")] = None,
+    k: Annotated[int | None, Option("-k", help="How many hits a query; all by default.")] = None,
+    tag: Annotated[str | None, Option(help="The run file's last column.")] = None,
+    encoding: shared.Encoding = "utf-8",
+    overwrite: shared.Overwrite = False,
+    json: shared.Json = False,
+) -> None:
+    """Fuse runs into one, by reciprocal rank or by scaled scores.
+
+    \b
+    lucene-bm25 fuse bm25.run dense.run -o hybrid.run --method minmax --weights 0.7,0.3
+    """
+    from .. import fusion
+
+    if len(runs) < 2:
+        raise BadParameter("give two or more runs")
+    check_target(output, overwrite)
+    numbers = _numbers("--weights", weights)
+    inputs = [read_run(path, encoding=encoding) for path in runs]
+    fused = fusion.fuse(inputs, method, rank_constant=rank_constant, weights=numbers, k=k)
+    fused.write(output, tag, overwrite=overwrite)
+    if json:
+        print_json({"queries": len(fused), "run": str(output)})
+    else:
+        print(f"wrote {counted(len(fused), 'ranking')} to {harmless(str(output))}")
+
+
+def _figure(value: float) -> str:
+    return f"{value:.4f}"
+
+
+def _numbers(option: str, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(part) for part in text.split(",")]
+    except ValueError:
+        raise BadParameter(f"{option} takes numbers with commas between, not {text!r}") from None
+
+
+COMMANDS: list[Callable[..., None]] = [eval_command, compare, tune, fuse]
