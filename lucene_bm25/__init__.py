@@ -10,6 +10,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from .analysis import Analyzer
+from .crosscheck import crosscheck
 from .documents import Document
 from .errors import (
     DamagedIndexError,
@@ -34,10 +35,17 @@ if TYPE_CHECKING:
     from .comparison import compare
     from .evaluation import evaluate
     from .fusion import fuse
+    from .servers import connect
     from .tuning import tune
 
 # Imported on first use, so that a search does not wait for them.
-_LAZY = {"compare": "comparison", "evaluate": "evaluation", "fuse": "fusion", "tune": "tuning"}
+_LAZY = {
+    "compare": "comparison",
+    "connect": "servers",
+    "evaluate": "evaluation",
+    "fuse": "fusion",
+    "tune": "tuning",
+}
 
 __all__ = [
     "Analyzer",
@@ -59,6 +67,8 @@ __all__ = [
     "ServerError",
     "UnsupportedError",
     "compare",
+    "connect",
+    "crosscheck",
     "evaluate",
     "fuse",
     "read_corpus",

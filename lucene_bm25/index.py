@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from . import building, engine
 from .analysis import AnalyzerLike, Tokenizer, as_analyzer
@@ -23,6 +23,9 @@ from .scoring import Scoring, as_scoring
 from .searcher import Searcher
 from .settings import Fields
 from .writing import Transaction, without_duplicates
+
+if TYPE_CHECKING:
+    from .servers import Export
 
 
 class Index(Searcher):
@@ -45,7 +48,7 @@ class Index(Searcher):
         path: str | os.PathLike[str] | None = None,
         *,
         analyzer: AnalyzerLike | None = None,
-        scoring: Scoring | str = "lucene",
+        scoring: Scoring | str | None = None,
         fields: Fields | None = None,
         store: bool = True,
         positions: bool = True,
@@ -62,9 +65,18 @@ class Index(Searcher):
         their own. `store=False` keeps no text and `positions=False` allows no phrases. `passages`
         splits documents into passages of that many characters. `via="pyserini"` has the
         installed Pyserini write the index. A build that fails changes nothing.
+
+        `scoring` is `lucene` unless given. A server's index, as URL/NAME or from `connect`, is a
+        source too, and brings its analyzers and scoring.
         """
         if via not in (None, "pyserini"):
             raise InputError(f"via must be 'pyserini' or None, not {via!r}")
+        is_url = isinstance(source, str) and source.startswith(("http://", "https://"))
+        if is_url or hasattr(type(source), "as_source"):
+            from .servers import taken_over
+
+            source, analyzer, scoring, fields = taken_over(source, analyzer, scoring, fields)
+        scoring = "lucene" if scoring is None else scoring
         split = passages if isinstance(passages, Passages | None) else Passages(passages)
         recipe = building.Recipe(analyzer, as_scoring(scoring), fields, store, positions, split)
         corpus, threads = read_corpus(source), engine.thread_count(threads)
@@ -159,6 +171,33 @@ class Index(Searcher):
         """Merge deleted documents away, after which scores equal those of a fresh build."""
         with self._changing() as transaction:
             transaction.compact()
+
+    def export(
+        self,
+        target: Any,
+        *,
+        name: str,
+        format: Literal["bulk", "snapshot"] = "bulk",
+        shards: int = 1,
+        replicas: int = 1,
+        scoring: Scoring | str | None = None,
+        pretokenize: bool = False,
+        overwrite: bool = False,
+        threads: int | None = None,
+    ) -> "Export":
+        """Put the index on Elasticsearch or OpenSearch as `name`, with the same scores.
+
+        `target` is a server's URL or client, or a folder. A folder gets `_bulk` files, or with
+        `format="snapshot"` a repository that OpenSearch 3.4 and later restore without indexing.
+        `scoring` gives k1 and b in place of the index's own. Text is sent as our tokens where the
+        server has no equal analyzer, or always with `pretokenize=True`. A failed export changes
+        nothing, and nothing is replaced without `overwrite=True`.
+        """
+        from .servers import export
+
+        return export(
+            self, target, name, format, shards, replicas, scoring, pretokenize, overwrite, threads
+        )
 
     def close(self) -> None:
         """Release the index's files and memory, and remove it if it is temporary."""

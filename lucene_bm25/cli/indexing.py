@@ -63,6 +63,7 @@ def index_command(
     \b
     lucene-bm25 index my-index corpus.jsonl
     lucene-bm25 index lean scifact/ --scoring pyserini --no-store --no-positions
+    lucene-bm25 index copy http://localhost:9200/docs
     """
     formula = Scoring(scoring or "lucene", k1, b)
     options: dict[str, Any] = {
@@ -74,7 +75,12 @@ def index_command(
         "passages": None if passages is None else Passages(passages, overlap),
         "via": via,
     }
-    source = _corpus(inputs, title_column, reading)
+    source: Corpus | str
+    if len(inputs) == 1 and inputs[0].startswith(("http://", "https://")):
+        source = inputs[0]
+        options["scoring"] = None if (scoring, k1, b) == (None, None, None) else formula
+    else:
+        source = _corpus(inputs, title_column, reading)
     with Index.build(source, directory, overwrite=overwrite, threads=threads, **options) as index:
         _report(json, "indexed", len(index), "passage" if passages else "document")
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import msgspec
 
@@ -64,20 +64,19 @@ class Client:
     def request(self, method: str, *path: str, body: Any = None, **parameters: str) -> Any:
         """The decoded answer. A body of bytes is NDJSON, and any other is sent as JSON."""
         target = "/" + "/".join(quote(part, safe="") for part in path)
+        target += f"?{urlencode(parameters)}" if parameters else ""
         form = "x-ndjson" if isinstance(body, bytes) else "json"
         data = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
         for pause in PAUSES:
             try:
-                return self._send(method, target, data, form, parameters)
+                return self._send(method, target, data, form)
             except RefusalError as error:
                 if error.status != TOO_MANY_REQUESTS:
                     raise
             time.sleep(pause)
-        return self._send(method, target, data, form, parameters)
+        return self._send(method, target, data, form)
 
-    def _send(
-        self, method: str, target: str, data: bytes | None, form: str, parameters: dict[str, str]
-    ) -> Any:
+    def _send(self, method: str, target: str, data: bytes | None, form: str) -> Any:
         if self._elastic:
             elastic = import_extra("elasticsearch", "elasticsearch")
             headers = {"accept": _ELASTIC_TYPE.format("json")}
@@ -85,7 +84,7 @@ class Client:
                 headers["content-type"] = _ELASTIC_TYPE.format(form)
             try:
                 return self._official.perform_request(
-                    method, target, params=parameters, headers=headers, body=data
+                    method, target, headers=headers, body=data
                 ).body
             except elastic.ApiError as error:
                 raise self.refusal(error.meta.status, error.body) from None
@@ -93,9 +92,7 @@ class Client:
                 raise _unreachable(self.label, error) from None
         exceptions = import_extra("opensearchpy", "opensearch").exceptions
         try:
-            return self._official.transport.perform_request(
-                method, target, params=dict(parameters), body=data
-            )
+            return self._official.transport.perform_request(method, target, body=data)
         except (exceptions.ConnectionError, exceptions.SerializationError) as error:
             raise _unreachable(self.label, error) from None
         except exceptions.TransportError as error:

@@ -1,0 +1,168 @@
+"""The `_bulk` route into a server: sent to it, or written to files."""
+
+import secrets
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..errors import IndexExistsError, ServerError
+from .client import PAUSES, TOO_MANY_REQUESTS, Client, RefusalError, describe
+
+# An id, and the document as one line of JSON.
+Source = tuple[str, bytes]
+
+REQUEST_BYTES = 2_000_000
+FILE_BYTES = 9_000_000  # managed services take requests of 10 MB
+_REQUESTS_AT_ONCE = 4
+_CREATED, _ALREADY_THERE = 201, 409
+
+
+def write_files(folder: Path, definition: dict[str, Any], sources: Iterable[Source]) -> None:
+    """Write the body that creates the index, and the bodies that fill it."""
+    (folder / "index.json").write_bytes(
+        msgspec.json.format(msgspec.json.encode(definition)) + b"\n"
+    )
+    for number, chunk in enumerate(_chunks(sources, FILE_BYTES)):
+        (folder / f"bulk-{number:05}.ndjson").write_bytes(_body("index", chunk))
+
+
+def load(
+    client: Client,
+    name: str,
+    definition: dict[str, Any],
+    sources: Iterable[Source],
+    overwrite: bool,
+) -> None:
+    """Create and fill an index. One that it replaces stays until the new one is complete."""
+    if not _exists(client, name):
+        with _new_index(client, name, definition):
+            _fill(client, name, sources)
+    elif overwrite:
+        _replace(client, name, definition, sources)
+    else:
+        raise IndexExistsError(
+            f"{client.label} already has an index {name!r}; pass overwrite=True (--overwrite) to"
+            " replace it"
+        )
+    serving = {
+        "refresh_interval": None,
+        "number_of_replicas": definition["settings"]["index"]["number_of_replicas"],
+    }
+    client.request("PUT", name, "_settings", body={"index": serving})
+
+
+def _exists(client: Client, name: str) -> bool:
+    try:
+        found = client.request("GET", name, "_settings")
+    except RefusalError as error:
+        if error.kind == "index_not_found_exception":
+            return False
+        raise
+    if list(found) != [name]:
+        raise IndexExistsError(f"{name!r} is an alias or a data stream on {client.label}")
+    return True
+
+
+@contextmanager
+def _new_index(client: Client, name: str, definition: dict[str, Any]) -> Iterator[None]:
+    """Create an index set up for loading, and delete it again if anything is raised."""
+    loading = definition["settings"]["index"] | {"refresh_interval": -1, "number_of_replicas": 0}
+    client.request("PUT", name, body=definition | {"settings": {"index": loading}})
+    try:
+        yield
+    except BaseException:
+        with suppress(ServerError):
+            client.request("DELETE", name)
+        raise
+
+
+def _replace(
+    client: Client, name: str, definition: dict[str, Any], sources: Iterable[Source]
+) -> None:
+    # Servers cannot rename an index, but a clone only links its files.
+    draft = f"{name[:50]}-draft-{secrets.token_hex(4)}"
+    with _new_index(client, draft, definition):
+        _fill(client, draft, sources)
+        client.request("PUT", draft, "_settings", body={"index.blocks.write": True})
+        aliases = client.request("GET", name, "_alias")[name]["aliases"]
+    try:
+        client.request("DELETE", name)
+        settings = {"index.blocks.write": None, "index.number_of_replicas": 0}
+        client.request(
+            "POST", draft, "_clone", name, body={"settings": settings, "aliases": aliases}
+        )
+        client.request("GET", "_cluster", "health", name, wait_for_status="green", timeout="100s")
+    except ServerError as error:
+        raise ServerError(f"{error}; the complete export is in the index {draft!r}") from None
+    client.request("DELETE", draft)
+
+
+def _fill(client: Client, name: str, sources: Iterable[Source]) -> None:
+    sent = 0
+    pending: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+        for chunk in _chunks(sources, REQUEST_BYTES):
+            if len(pending) == _REQUESTS_AT_ONCE:
+                pending.popleft().result()
+            pending.append(pool.submit(_send, client, name, chunk))
+            sent += len(chunk)
+        for request in pending:
+            request.result()
+    client.whole(client.request("POST", name, "_refresh"))
+    held = client.whole(client.request("GET", name, "_count"))["count"]
+    if held != sent:
+        raise ServerError(f"{client.label} holds {held:,} documents of the {sent:,} that it took")
+
+
+def _send(client: Client, name: str, chunk: list[Source]) -> None:
+    """Send documents until the server has them all."""
+    for pause in (0, *PAUSES):
+        time.sleep(pause)
+        # With "create", a request that the client repeats leaves no deleted copies to skew scores.
+        answer = client.request(
+            "POST",
+            name,
+            "_bulk",
+            body=_body("create", chunk),
+            filter_path="items.*.status,**.error",
+        )
+        busy = []
+        for source, item in zip(chunk, answer["items"], strict=True):
+            outcome = item["create"]
+            if outcome["status"] == TOO_MANY_REQUESTS:
+                busy.append(source)
+                fault = outcome.get("error")
+            elif outcome["status"] not in (_CREATED, _ALREADY_THERE):
+                raise ServerError(
+                    f"{client.label} rejected document {source[0]!r}:"
+                    f" {describe(outcome.get('error'))}"
+                )
+        if not busy:
+            return
+        chunk = busy
+    raise ServerError(f"{client.label} kept turning documents away with 429: {describe(fault)}")
+
+
+def _chunks(sources: Iterable[Source], limit: int) -> Iterator[list[Source]]:
+    chunk: list[Source] = []
+    size = 0
+    for id, source in sources:
+        length = len(source) + len(id.encode()) + 24
+        if chunk and size + length > limit:
+            yield chunk
+            chunk, size = [], 0
+        chunk.append((id, source))
+        size += length
+    if chunk:
+        yield chunk
+
+
+def _body(action: str, chunk: list[Source]) -> bytes:
+    encode = msgspec.json.encode
+    return b"".join(b"%b\n%b\n" % (encode({action: {"_id": id}}), source) for id, source in chunk)

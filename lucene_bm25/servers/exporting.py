@@ -1,0 +1,139 @@
+"""Exporting a local index: to a running server, to `_bulk` files, or to a snapshot."""
+
+import warnings
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import msgspec
+
+from .. import engine, limits
+from ..analysis import Analyzer
+from ..commit import Commit
+from ..errors import InputError, UnsupportedError
+from ..folders import as_path
+from ..rankings import checked_count
+from ..scoring import Scoring, as_scoring
+from ..searcher import Searcher
+from . import bulk
+from .addresses import checked_name, is_url
+from .client import Client, RefusalError
+from .folders import staged
+from .layout import Layout
+from .metadata_fields import plain_types
+from .pages import ReadyTokensError, all_metadata, pages
+from .snapshot import write_snapshot
+
+_SHARDS = 1024  # the servers' limit
+
+
+class Export(msgspec.Struct, frozen=True):
+    """What an export made.
+
+    `scoring` is the local scoring that gives the server's scores; None for `_bulk` files, whose
+    server is not known. `fields` gives the server's name for each text field. Those in
+    `pretokenized` hold our tokens, so their queries must be cut by us too, as `connect` does.
+    """
+
+    name: str
+    documents: int
+    shards: int
+    scoring: Scoring | None
+    fields: dict[str, str]
+    pretokenized: list[str]
+
+
+def export(
+    searcher: Searcher,
+    target: Any,
+    name: str,
+    format: str,
+    shards: int,
+    replicas: int,
+    scoring: Scoring | str | None,
+    pretokenize: bool,
+    overwrite: bool,
+    threads: int | None,
+) -> Export:
+    """See `Index.export`."""
+    commit, name = searcher._latest(), checked_name(name)
+    is_folder = isinstance(target, str | PathLike) and not is_url(target)
+    chosen = commit.settings.scoring if scoring is None else as_scoring(scoring)
+    shards, replicas = checked_count("shards", shards), checked_count("replicas", replicas, least=0)
+    limits.check("the number of shards", shards, _SHARDS)
+    threads = engine.thread_count(threads)
+    _check(commit, chosen, format, is_folder)
+    with ExitStack() as stack:
+        client = None if is_folder else stack.enter_context(closing(Client(target)))
+        native = client.scoring_name if client else "lucene" if format == "snapshot" else None
+        # OpenSearch 3 dropped the (k1+1) factor, but can be asked for it.
+        keeps_factor = native == "lucene" and chosen.name == "elasticsearch"
+        similarity = "LegacyBM25" if keeps_factor else "BM25"
+
+        def write(layout: Layout) -> None:
+            definition = layout.definition(chosen, similarity, shards, replicas)
+            sources = (
+                (id, source.encode())
+                for page in pages(commit, layout)
+                for id, source in zip(page.ids, page.sources, strict=True)
+            )
+            if client:
+                bulk.load(client, name, definition, sources, overwrite)
+                return
+            with staged(as_path(target), overwrite) as folder:
+                if format == "snapshot":
+                    write_snapshot(commit, layout, folder, name, definition, threads)
+                else:
+                    bulk.write_files(folder, definition, sources)
+
+        fields = commit.settings.fields
+        cut = [own for own in fields if pretokenize or not _has_analyzer(client, fields[own])]
+        layout = Layout(
+            commit.settings, cut, plain_types(commit.settings.metadata, all_metadata(commit))
+        )
+        try:
+            write(layout)
+        except ReadyTokensError:  # too rare to read every index twice for
+            write(layout := replace(layout, pretokenized=list(fields)))
+    if deleted := commit.call("info")["deleted"]:
+        warnings.warn(
+            f"{deleted:,} deleted documents still count in the local scores and not in the"
+            " exported ones; compact the index to make them equal",
+            stacklevel=3,
+        )
+    return Export(
+        name,
+        commit.size,
+        shards,
+        Scoring("elasticsearch" if keeps_factor else native, chosen.k1, chosen.b)
+        if native
+        else None,
+        {own: layout.field(own) for own in fields},
+        layout.pretokenized,
+    )
+
+
+def _check(commit: Commit, scoring: Scoring, format: str, is_folder: bool) -> None:
+    if format not in ("bulk", "snapshot"):
+        raise InputError(f"format must be 'bulk' or 'snapshot', not {format!r}")
+    if format == "snapshot" and not is_folder:
+        raise InputError("a snapshot is written to a folder, which the server then restores from")
+    if format == "snapshot" and not commit.is_ours:
+        raise UnsupportedError(
+            "another program wrote this index; export it as bulk, or build one from its documents"
+        )
+    commit.require_text("an export")
+    if not scoring.is_lucene or scoring.k3 is not None:
+        lacking = "k3" if scoring.is_lucene else f"{scoring.name} scoring"
+        raise UnsupportedError(f"servers have no {lacking}; export with scoring='lucene'")
+
+
+def _has_analyzer(client: Client | None, analyzer: Analyzer) -> bool:
+    """Whether a stock server has this analyzer, and the given one was not built without it."""
+    if client and analyzer.server_name:
+        try:
+            client.request("POST", "_analyze", body={"analyzer": analyzer.server_name, "text": "a"})
+        except RefusalError as error:
+            return error.kind != "illegal_argument_exception"
+    return analyzer.server_name is not None

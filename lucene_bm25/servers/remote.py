@@ -1,0 +1,211 @@
+"""Searching an exported index on its cluster."""
+
+import tempfile
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from .. import engine
+from ..analysis import Tokenizer
+from ..commit import Commit, Source
+from ..documents import Document, as_id
+from ..errors import UnsupportedError
+from ..highlighting import add_highlights
+from ..hits import Hit
+from ..options import SearchOptions
+from ..queries import Queries, Query, prepare_queries, queries_by_id
+from ..rankings import Ranking
+from ..retrieval import checked_depth
+from ..run import Run
+from ..settings import Settings
+from ..writing import Transaction
+from . import importing
+from .client import Client
+from .description import Described
+from .dsl import Translation
+from .layout import Layout
+
+_DEFAULT_WINDOW = 10_000  # the most hits that a server gives at once
+_QUERIES_AT_ONCE = 2048
+
+
+class ServerIndex:
+    """An index on Elasticsearch or OpenSearch. Get one from `connect`. It only reads.
+
+    One that `Index.export` made is searched like the local index, with the same scores. Any other
+    can be counted, cross-checked, and given to `Index.build`.
+    """
+
+    def __init__(self, client: Client, name: str, tokenizer: Tokenizer | None = None) -> None:
+        try:
+            self._index = Described(client, name, tokenizer)
+        except BaseException:
+            client.close()
+            raise
+        self._tokenizer = tokenizer
+
+    @property
+    def _layout(self) -> Layout:
+        if self._index.layout is None:
+            raise UnsupportedError(
+                f"lucene-bm25 did not export {self._index.name!r}, so it cannot search it as a"
+                " local index; copy it with Index.build"
+            )
+        return self._index.layout
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The exported index's settings, with the scoring that the server has."""
+        layout = self._layout
+        scoring, *others = (
+            self._index.scoring(layout.field(name)) for name in layout.settings.fields
+        )
+        if scoring is None or any(other != scoring for other in others):
+            raise UnsupportedError(f"the similarity of {self._index.name!r} is no longer one BM25")
+        return replace(layout.settings, scoring=scoring)
+
+    @cached_property
+    def _twin(self) -> Commit:
+        """An empty local index with these settings, which checks options and plans queries."""
+        with tempfile.TemporaryDirectory(prefix="lucene-bm25-") as folder:
+            with Transaction(Path(folder), 1, self.settings):
+                pass
+            return Commit(Source(Path(folder), tokenizer=self._tokenizer))
+
+    def _translate(self, queries: list[Query], given: SearchOptions) -> list[dict[str, Any]]:
+        options, packed = self._twin.options(given)
+        asked, held = options.scoring, self.settings.scoring
+        is_alike = asked.is_lucene and (asked.name == "elasticsearch") == (
+            held.name == "elasticsearch"
+        )
+        if not is_alike or array("f", [asked.k1, asked.b]) != array("f", [held.k1, held.b]):
+            raise UnsupportedError(
+                f"a server's scoring is fixed with its index: {self._index.name!r} has"
+                f" {held.name} with k1={held.k1:g} and b={held.b:g}"
+            )
+        prepared = prepare_queries(queries, self.settings, options.syntax)
+        trees = self._twin.call("shards.queries", queries=prepared, options=packed)
+        pairs = zip(queries, trees, strict=True)
+        return [Translation(self._layout, options, query).whole(tree) for query, tree in pairs]
+
+    def _find(
+        self,
+        queries: Sequence[dict[str, Any]],
+        offset: int,
+        depth: int,
+        load: bool,
+        threads: int = 1,
+    ) -> Iterator[list[Hit]]:
+        window = int(self._index.settings.get("max_result_window", _DEFAULT_WINDOW))
+        skipped = offset if depth <= window else 0
+        size = min(depth, window) - skipped
+        common = {"sort": ["_score", "id"], "_source": load, "size": size}
+        bodies = [common | {"query": query, "from": skipped} for query in queries]
+        answers = self._index.search(bodies, dfs=True, lean=not load, threads=threads)
+        for query, found in zip(queries, answers, strict=True):
+            page = found
+            while len(page) == size and skipped + len(found) < depth:
+                following = common | {"query": query, "search_after": page[-1]["sort"]}
+                (page,) = self._index.search([following], dfs=True, lean=not load)
+                found = found + page
+            found = found[offset - skipped : depth - skipped]
+            scores = array("f", [hit["sort"][0] for hit in found])
+            yield [
+                Hit(hit["_id"], score, rank, _document(hit) if load else None)
+                for rank, (hit, score) in enumerate(zip(found, scores, strict=True), offset + 1)
+            ]
+
+    def search(
+        self,
+        query: Query,
+        k: int = 10,
+        *,
+        offset: int = 0,
+        load: bool = True,
+        highlight: bool = False,
+        best_passage: bool = False,
+        **options: Unpack[SearchOptions],
+    ) -> list[Hit]:
+        """As `Index.search`. What the server cannot answer alike is an `UnsupportedError`."""
+        _refuse_best_passage(best_passage)
+        depth, translated = checked_depth(k, offset), self._translate([query], options)
+        (hits,) = self._find(translated, int(offset), depth, bool(load or highlight))
+        if highlight:
+            checked, packed = self._twin.options(options)
+            (prepared,) = prepare_queries([query], self.settings, checked.syntax)
+            add_highlights(self._twin, hits, {"query": prepared, "options": packed})
+        return hits
+
+    def search_many(
+        self,
+        queries: Queries,
+        k: int = 10,
+        *,
+        drop_self: bool = False,
+        best_passage: bool = False,
+        threads: int | None = None,
+        **options: Unpack[SearchOptions],
+    ) -> Run:
+        """As `Index.search_many`, with `threads` requests under way at a time."""
+        _refuse_best_passage(best_passage)
+        by_id, depth = queries_by_id(queries), checked_depth(k) + bool(drop_self)
+        ids, threads = list(by_id), engine.thread_count(threads)
+        run = Run({}, self._twin.options(options)[0].scoring)
+        for start in range(0, len(ids), _QUERIES_AT_ONCE):
+            some = ids[start : start + _QUERIES_AT_ONCE]
+            translated = self._translate([by_id[id] for id in some], options)
+            for id, hits in zip(
+                some, self._find(translated, 0, depth, False, threads), strict=True
+            ):
+                run._put(
+                    id, Ranking([hit.id for hit in hits], array("f", [hit.score for hit in hits]))
+                )
+        return run.without_self_matches(k) if drop_self else run
+
+    def count(self, query: Query, **options: Unpack[SearchOptions]) -> int:
+        """How many documents match."""
+        return self._index.count(*self._translate([query], options))
+
+    def get(self, id: str | int) -> Document | None:
+        """The document with this id, or None."""
+        self._layout  # noqa: B018  (refuses an index that is not in our form)
+        (found,) = self._index.search([{"query": {"ids": {"values": [as_id(id)]}}}], dfs=False)
+        return _document(found[0]) if found else None
+
+    def as_source(self) -> importing.Source:
+        """The documents, and the options of `Index.build` that are taken over from the server.
+
+        Warns of an analyzer or similarity that has no equal here.
+        """
+        return importing.as_source(self._index)
+
+    def close(self) -> None:
+        """Close the connections, unless they belong to a client that was passed in."""
+        self._index.client.close()
+
+    def __len__(self) -> int:
+        return self._index.count({"match_all": {}})
+
+    def __contains__(self, id: object) -> bool:
+        return bool(self._index.count({"ids": {"values": [as_id(id)]}}))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<ServerIndex {self._index.name} on {self._index.client.label}>"
+
+
+def _document(hit: dict[str, Any]) -> Document:
+    return importing.exported_document(hit["_id"], hit["_source"])
+
+
+def _refuse_best_passage(best_passage: bool) -> None:
+    if best_passage:
+        raise UnsupportedError("best_passage works on a local index only")

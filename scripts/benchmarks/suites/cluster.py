@@ -1,0 +1,156 @@
+"""From a corpus file to a searchable OpenSearch index: by snapshot, and by the bulk helper.
+
+Ours builds a local index with the `english` analyzer, exports it as a snapshot and has the server
+restore it. The peer reads the same file and sends it with opensearch-py's `parallel_bulk`, into an
+index with the same mapping and shards. It is tuned as the server's guide advises: no refreshes and
+no replicas until the end, and requests of some megabytes. Each is a new process, timed from its
+start until every copy of every shard is searchable, on the cores that the server uses too.
+
+The server is a new OpenSearch 3 from scripts/servers, warmed up by both routes on a part of the
+corpus, with its 40 MB/s limit on copying shards lifted for both. The command fails unless the two
+indexes give the same ids and scores.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from .. import inputs, process
+from ..table import OURS, Table
+
+SERVERS = [sys.executable, str(Path(__file__).parents[2] / "servers")]
+PEER = "parallel_bulk"
+WARM_UP_DOCUMENTS = 50_000
+CHECKED_QUERIES = 200
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    inputs.add_arguments(parser, queries=False)
+    parser.add_argument("--shards", type=int, default=3, help="default: 3")
+    parser.add_argument(
+        "--replicas", type=int, choices=[0, 1], default=0, help="1 runs two nodes (default: 0)"
+    )
+
+
+def run(args: argparse.Namespace) -> Table:
+    corpus = inputs.prepare(args)
+    part = inputs.prepare(args, "warm-up", lambda records: islice(records, WARM_UP_DOCUMENTS))
+    table = Table(
+        f"Into a cluster: {len(corpus):,} documents, {args.shards} shards,"
+        f" {args.replicas} replicas",
+        ["lucene-bm25", "opensearch-py"],
+    )
+    nodes = ["node1", "node2"] if args.replicas else ["opensearch3"]
+    url = _servers("start", *nodes, "--heap", "2g").split()[0]
+    try:
+        unlimited = {"persistent": {"indices.recovery.max_bytes_per_sec": "0"}}
+        _client(url).cluster.put_settings(body=unlimited)
+        _race(args, url, part.file, "warm-up", Table(""))
+        _race(args, url, corpus.file, "timed", table)
+        _check(url, part.file, table)
+    finally:
+        _servers("stop", *nodes)
+    return table
+
+
+def _servers(*arguments: str) -> str:
+    return subprocess.run(
+        [*SERVERS, *arguments], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+def _client(url: str) -> Any:
+    from opensearchpy import OpenSearch
+
+    return OpenSearch(url, timeout=3600, pool_maxsize=32)
+
+
+def _race(args: argparse.Namespace, url: str, file: Path, label: str, table: Table) -> None:
+    row = "corpus file to searchable index, s"
+    shared = {"url": url, "file": file, "shards": args.shards, "replicas": args.replicas}
+    process.progress(f"{label}: snapshot")
+    with tempfile.TemporaryDirectory(dir=_servers("repositories").strip()) as folder:
+        Path(folder).chmod(0o755)
+        ours = process.call(
+            by_snapshot, name=f"{label}-ours", folder=folder, threads=args.threads, **shared
+        )
+    table.add(row, OURS, ours.value["searchable"] - ours.started, "lower")
+    previous = ours.started
+    for step, ended in zip(["build", "export", "restore"], ours.value.values(), strict=True):
+        table.add(f"of which {step}, s", OURS, ended - previous)
+        previous = ended
+    process.progress(f"{label}: {PEER}")
+    mappings = _client(url).indices.get_mapping(index=f"{label}-ours")[f"{label}-ours"]["mappings"]
+    peer = process.call(
+        by_bulk, name=f"{label}-peer", mappings=mappings, threads=args.threads, **shared
+    )
+    table.add(row, PEER, peer.value - peer.started, "lower")
+
+
+def by_snapshot(
+    url: str, file: Path, name: str, folder: str, shards: int, replicas: int, threads: int
+) -> dict[str, float]:
+    """When each step ended."""
+    import lucene_bm25 as lb
+
+    with lb.Index.build(file, analyzer="english", threads=threads) as index:
+        ended = {"built": time.monotonic()}
+        index.export(
+            folder, name=name, format="snapshot", shards=shards, replicas=replicas, threads=threads
+        )
+        ended["exported"] = time.monotonic()
+        client = _client(url)
+        repository = {"type": "fs", "settings": {"location": folder, "readonly": True}}
+        client.snapshot.create_repository(repository=name, body=repository)
+        client.snapshot.restore(repository=name, snapshot=name, wait_for_completion=True)
+        _wait_until_green(client, name)
+        return ended | {"searchable": time.monotonic()}
+
+
+def by_bulk(
+    url: str, file: Path, name: str, mappings: Any, shards: int, replicas: int, threads: int
+) -> float:
+    """When the index was searchable."""
+    from opensearchpy.helpers import parallel_bulk
+
+    client = _client(url)
+    loading = {"number_of_shards": shards, "number_of_replicas": 0, "refresh_interval": -1}
+    client.indices.create(index=name, body={"settings": loading, "mappings": mappings})
+    with file.open("rb") as lines:
+        actions = (
+            {"_id": d["_id"], "_source": {"id": d["_id"], "title": d["title"], "text": d["text"]}}
+            for d in map(json.loads, lines)
+        )
+        for _ in parallel_bulk(client, actions, threads, chunk_size=10_000, index=name):
+            pass
+    client.indices.refresh(index=name)
+    serving = {"number_of_replicas": replicas, "refresh_interval": None}
+    client.indices.put_settings(index=name, body=serving)
+    _wait_until_green(client, name)
+    return time.monotonic()
+
+
+def _wait_until_green(client: Any, name: str) -> None:
+    health = f"/_cluster/health/{name}?wait_for_status=green&timeout=1h"
+    client.transport.perform_request("GET", health)
+
+
+def _check(url: str, file: Path, table: Table) -> None:
+    client, found = _client(url), {}
+    with file.open("rb") as lines:
+        queries = [json.loads(line)["text"][:40] for line in islice(lines, CHECKED_QUERIES)]
+    for column, name in [(OURS, "timed-ours"), (PEER, "timed-peer")]:
+        found[column] = [client.count(index=name)["count"]]
+        table.add("documents", column, found[column][0])
+        for query in queries:
+            body = {"query": {"match": {"contents": query}}, "sort": ["_score", "id"]}
+            answer = client.search(index=name, body=body, search_type="dfs_query_then_fetch")
+            found[column].append([hit["sort"] for hit in answer["hits"]["hits"]])
+    if found[OURS] != found[PEER] or not any(found[OURS][1:]):
+        table.failures.append("the two indexes do not give the same hits")

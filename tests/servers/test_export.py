@@ -1,0 +1,223 @@
+"""Exports to a running server and through files, and the way back."""
+
+import json
+from datetime import UTC, date, datetime
+
+import pytest
+import support
+
+import lucene_bm25 as lb
+from lucene_bm25.cli import main
+
+pytestmark = pytest.mark.servers
+
+PLAIN = [
+    {"lang": "en", "year": 2020, "size": 1, "day": "2020-01-31", "ok": True, "by": {"name": "A"}},
+    {"lang": ["en", "zh"], "year": -5, "size": 2.5, "day": "1931-02-01T10:00:00.250+08:00"},
+    {"lang": None, "ok": False, "by": [{"name": "B"}, {"name": "C", "age": 3}], "语言": "中文"},
+    {},
+]
+IRREGULAR = [
+    {"lang": "en", "year": 2020, "size": 2**60 + 1, "day": "2020-01-31 10:00", "by": "A", "ok": {}},
+    {"lang": "x" * 40_000, "year": "n/a", "size": 2.5, "by": {"name": "B", "age": 3}, "ok": True},
+    {"year": [2020.5, 2**70, True], "day": "1931-02-01T10:00:00.000250", "语言": "中文"},
+    {},
+]
+ODD_KEYS = [PLAIN[0] | {"": 1, "a..b": 2, "c.": {" ": 3}}, *PLAIN[1:]]
+FILTERS = [
+    {"lang": "en"},
+    {"lang": "x" * 40_000},
+    {"lang": {"$nin": ["en"]}},
+    {"lang": None},
+    {"year": 2020},
+    {"year": [2**70, 2020.5, float("inf")]},
+    {"year": {"$gt": -5, "$lte": 2020.5}},
+    {"size": {"$gt": 1}},
+    {"size": {"$lt": float("inf")}},
+    {"size": [1, 2**60]},
+    {"day": {"$lte": "2020-01-31"}},
+    {"day": {"$gt": datetime(1931, 2, 1, 2, 0, 0, 249_999, UTC)}},
+    {"day": {"$gt": datetime(1931, 2, 1, 2, 0, 0, 250_001, UTC)}},
+    {"day": date(2020, 1, 31)},
+    {"day": "2020-01-31"},
+    {"ok": True},
+    {"by": {"$exists": True}},
+    {"$or": [{"by.name": "B"}, {"$not": {"by.age": {"$exists": False}}}]},
+    {"$and": []},
+    {"$or": []},
+    {"语言": "中文"},
+]
+
+
+@pytest.fixture(params=["bulk", "snapshot"])
+def send(request, server, name, repository):
+    """Exports by one route, and connects. Servers that take no snapshot get `_bulk` files."""
+
+    def export(index, **options):
+        if request.param == "bulk":
+            index.export(server.url, name=name, **options)
+        elif server.name == "opensearch3":
+            index.export(repository, name=name, format="snapshot", **options)
+            server.restore(repository, name)
+        else:
+            index.export(repository, name=name, **options)
+            server("PUT", name, json.loads((repository / "index.json").read_text()))
+            for file in sorted(repository.glob("bulk-*.ndjson")):
+                assert not server("POST", f"{name}/_bulk?refresh=true", file.read_bytes())["errors"]
+        return lb.connect(server.url, name)
+
+    return export
+
+
+def rewrite_all(server, name):
+    """The server rejects a write whose fields are not of the kinds that its shard has."""
+    hits = server("GET", f"{name}/_search?size=100")["hits"]["hits"]
+    server.write(name, {hit["_id"]: hit["_source"] for hit in hits})
+    assert server("GET", f"{name}/_count")["count"] == len(hits)
+
+
+@pytest.mark.parametrize(
+    "rows", [PLAIN, IRREGULAR, ODD_KEYS], ids=["plain", "irregular", "odd keys"]
+)
+def test_filters_select_the_same_documents(server, name, send, rows):
+    index = lb.Index.build(
+        [lb.Document(text="a", metadata=row) for row in rows], analyzer="standard"
+    )
+    remote = send(index)
+    assert remote.search("a") == index.search("a", scoring=server.scoring)
+    for _ in range(2):
+        for where in FILTERS:
+            assert [hit.id for hit in remote.search("a", where=where)] == index.ids(where), where
+        rewrite_all(server, name)
+
+
+def test_plain_metadata_is_mapped_as_users_would(server, name, send):
+    send(lb.Index.build([lb.Document(text="a", metadata=row) for row in PLAIN]))
+    server.write(name, {"new": {"id": "new", "metadata": {"lang": "zh", "day": "2024-05-01"}}})
+    for query in [
+        {"term": {"metadata.lang": "zh"}},
+        {"range": {"metadata.day": {"gte": "2020-01-01"}}},
+    ]:
+        assert server("POST", f"{name}/_count", {"query": query})["count"] == 2
+
+
+def test_ready_tokens_arrive_whole(server, name, send):
+    tokens = ["New York", "New%20York", "x" * 300, "𠮷" * 128, "a\x1fb", "\u00a0", "New"]
+    documents = [
+        lb.Document(text="new york"),
+        *(lb.Document(tokens=[token, "z"]) for token in tokens),
+    ]
+    index = lb.Index.build(documents, analyzer="standard")
+    remote = send(index)
+    for token in [*tokens, "york"]:
+        assert remote.search([token]) == index.search([token], scoring=server.scoring)
+        assert remote.count([token]) == 1
+
+
+def test_fields_from_metadata_passages_and_other_parameters(server, name, send):
+    support.library("semantic_text_splitter")
+    documents = [
+        lb.Document(
+            "a", "One wing. " * 20, "Wings", {"the.tags": ["lift wing", "drag"], "zh": "机翼"}
+        ),
+        lb.Document("b", "A wing and a tail.", metadata={"the.tags": "tail", "zh": "尾翼"}),
+    ]
+    fields = {"contents": "standard", "the.tags": "whitespace", "zh": "mixed"}
+    scoring = lb.Scoring("elasticsearch", 0.9, 0.4)
+    index = lb.Index.build(documents, fields=fields, passages=60, scoring=scoring, positions=False)
+    remote = send(index, shards=4)
+    for options in [{}, {"where": {"$id": "a"}}]:
+        assert remote.search("wing 翼", **options) == index.search("wing 翼", **options) != []
+    rewrite_all(server, name)
+
+
+def test_every_form_of_id_is_found(server, name, send):
+    ids = ["7", "007", "12", "AAAA", "_w", "__8", "abc", "abQ", "a", "a/b c", "文😀", "x" * 512]
+    index = lb.Index.build([lb.Document(id, "a") for id in ids], analyzer="standard")
+    assert send(index, shards=5).search("a", 20) == index.search("a", 20, scoring=server.scoring)
+    found = server("POST", f"{name}/_mget", {"ids": ids})["docs"]
+    assert [document["_source"]["id"] for document in found] == ids
+    rewrite_all(server, name)
+
+
+def test_deleted_documents_stay_behind(server, send, cranfield):
+    index = lb.Index.build(cranfield[0][:200], analyzer="standard")
+    index.add(cranfield[0][190:230])
+    index.delete(["3", "210"])
+    with pytest.warns(UserWarning, match="compact"):
+        remote = send(index, shards=2)
+    index.compact()
+    assert remote.search("flow", 300) == index.search("flow", 300, scoring=server.scoring)
+
+
+def test_an_empty_index(send):
+    assert send(lb.Index.build([], analyzer="standard"), shards=2).search("a") == []
+
+
+def test_an_index_is_replaced_only_when_asked_and_only_by_a_whole_one(server, name):
+    old, new = lb.Index.build(["old"]), lb.Index.build(["new", "newer"])
+    old.export(server.url, name=name)
+    server("PUT", f"{name}/_alias/{name}-live")
+    before = server.indexes()
+    with pytest.raises(lb.IndexExistsError, match="overwrite"):
+        new.export(server.url, name=name)
+    with pytest.raises(lb.IndexExistsError, match="alias"):
+        new.export(server.url, name=f"{name}-live", overwrite=True)
+    with pytest.raises(lb.UnsupportedError, match="512"):
+        lb.Index.build([lb.Document("x" * 513, "a")]).export(server.url, name=name, overwrite=True)
+    assert lb.connect(server.url, name).get(0).text == "old"
+    new.export(server.url, name=name, overwrite=True, replicas=2)
+    assert server.indexes() == before
+    assert len(lb.connect(server.url, f"{name}-live")) == 2
+    settings = server("GET", f"{name}/_settings")[name]["settings"]["index"]
+    assert (settings["number_of_replicas"], settings.get("refresh_interval")) == ("2", None)
+    rewrite_all(server, name)
+
+
+def test_a_rejected_document_is_named_and_leaves_no_index(server, name):
+    guard = {"mappings": {"properties": {"title": {"type": "long"}}}}
+    server("PUT", f"_index_template/{name}", {"index_patterns": [name], "template": guard})
+    with pytest.raises(lb.ServerError, match="rejected document 'bad'"):
+        lb.Index.build([lb.Document("bad", "a", "no number")]).export(server.url, name=name)
+    assert name not in server.indexes()
+
+
+def test_an_exported_index_comes_back(server, name, cranfield):
+    index = lb.Index.build(cranfield[0], analyzer=lb.Analyzer(codes=True), scoring="pyserini")
+    scoring = index.export(server.url, name=name, shards=2).scoring
+    copy = lb.Index.build(lb.connect(server.url, name))
+    assert copy.settings.scoring == scoring == lb.Scoring(server.scoring, 0.9, 0.4)
+    assert copy.search("heat x-15", 50) == index.search("heat x-15", 50, scoring=scoring)
+
+
+def test_a_foreign_index_brings_its_analyzers_and_parameters(server, name, cranfield):
+    sources = {d.id: {"title": d.title, "body": d.text, "n": 1} for d in cranfield[0][:200]}
+    properties = {"title": {"type": "text", "analyzer": "whitespace"}, "body": {"type": "text"}}
+    server.load(name, sources, properties, similarity={"default": {"type": "BM25", "k1": 2}})
+    copy = lb.Index.build(f"{server.url}/{name}")
+    assert copy.settings.scoring == lb.Scoring(server.scoring, 2)
+    assert (copy.get(5).text, copy.get(5).metadata["n"]) == (sources["5"]["body"], 1)
+    assert lb.crosscheck(copy, cranfield[1], server.url, 20, name=name).identical
+    with pytest.raises(lb.UnsupportedError, match="did not export"):
+        lb.connect(server.url, name).search("heat")
+
+
+def test_what_is_not_taken_over_is_said(server, name):
+    mapping = {"type": "text", "analyzer": "stop", "similarity": "boolean"}
+    server.load(name, {"1": {"body": "the wing"}}, {"body": mapping})
+    with pytest.warns(UserWarning) as said:
+        copy = lb.Index.build(f"{server.url}/{name}", analyzer="english")
+    assert ["'stop'" in str(said[0].message), "boolean" in str(said[1].message)] == [True, True]
+    assert copy.search("wings")[0].text == "the wing"
+
+
+def test_the_commands(server, name, tmp_path, capsys):
+    index = lb.Index.build(["a wing"], analyzer="standard")
+    for command in [
+        ["export", str(index.path), server.url, "--name", name, "--k1", "2"],
+        ["index", str(tmp_path / "copy"), f"{server.url}/{name}"],
+    ]:
+        with pytest.raises(SystemExit, match="0"):
+            main(command)
+    assert f"--scoring {server.scoring} --k1 2 " in capsys.readouterr().out
+    assert lb.Index.open(tmp_path / "copy").settings.scoring == lb.Scoring(server.scoring, 2)
