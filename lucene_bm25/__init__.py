@@ -35,11 +35,15 @@ if TYPE_CHECKING:
     from .comparison import compare
     from .evaluation import evaluate
     from .fusion import fuse
+    from .hybrid import Hybrid
     from .servers import connect
+    from .sparse import SparseEncoder
     from .tuning import tune
 
 # Imported on first use, so that a search does not wait for them.
 _LAZY = {
+    "Hybrid": "hybrid",
+    "SparseEncoder": "sparse",
     "compare": "comparison",
     "connect": "servers",
     "evaluate": "evaluation",
@@ -56,6 +60,7 @@ __all__ = [
     "Explanation",
     "Highlight",
     "Hit",
+    "Hybrid",
     "Index",
     "IndexExistsError",
     "IndexNotFoundError",
@@ -65,6 +70,7 @@ __all__ = [
     "Run",
     "Scoring",
     "ServerError",
+    "SparseEncoder",
     "UnsupportedError",
     "compare",
     "connect",

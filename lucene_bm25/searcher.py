@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
 
-from . import engine, retrieval
+from . import candidates, engine, retrieval
 from .analysis.located import as_tokens
 from .commit import Commit, Source
 from .documents import Document, as_id, as_ids
@@ -19,7 +19,12 @@ from .info import Info, TermStats, read_info
 from .options import SearchOptions
 from .queries import Queries, Query, prepare_queries, queries_by_id
 from .run import Run
+from .scoring import Scoring
 from .settings import Settings
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class Searcher:
@@ -134,12 +139,30 @@ class Searcher:
     ) -> list[float]:
         """The scores that `search` gives these documents, in their order; 0 for no match."""
         commit, request = self._request(query, options)
-        return [score or 0.0 for score in commit.call("score", ids=as_ids(ids), **request)]
+        return candidates.scores(commit, request, as_ids(ids))
+
+    def features(
+        self,
+        query: Query,
+        ids: Iterable[Hit | str | int] | str | int,
+        *,
+        fields: Iterable[str] | None = None,
+        scoring: Iterable[Scoring | str] | Scoring | str | None = None,
+    ) -> "NDArray[np.float32]":
+        """Scores for learning to rank: a row for each id or hit, and a column for each field.
+
+        With a list of scorings, the first one's columns come first.
+        """
+        from .features import field_scores
+
+        return field_scores(self._latest(), query, ids, fields, scoring)
 
     def explain(self, query: Query, id: str | int, **options: Unpack[SearchOptions]) -> Explanation:
         """A document's score, term by term; or, if it does not match, the tokens of both sides."""
         commit, request = self._request(query, options)
         id, (checked, _), settings = as_id(id), commit.options(options), commit.settings
+        if settings.passages:
+            (id,) = candidates.best_passages(commit, request, [id])
         score, found = commit.call("explain", id=id, **request)
         if score is not None:
             terms = sorted(msgspec.convert(found, list[TermScore]), key=lambda term: -term.score)
@@ -159,8 +182,7 @@ class Searcher:
         """The document with this id, or None."""
         commit = self._latest()
         commit.require_text("get")
-        found = commit.documents(*commit.call("get", ids=[as_id(id)], load=True))
-        return found[0] if found else None
+        return candidates.load(commit, [as_id(id)]).get(as_id(id))
 
     def documents(self, where: Where | None = None) -> Iterator[Document]:
         """All documents, or those that pass a filter, in no particular order."""
@@ -205,7 +227,7 @@ class Searcher:
         return int(self._latest().size)
 
     def __contains__(self, id: object) -> bool:
-        return bool(self._latest().call("get", ids=[as_id(id)])[0])
+        return bool(candidates.resolve(self._latest(), [as_id(id)])[0])
 
 
 def _pages(commit: Commit, where: Mapping[str, Any] | None, load: bool) -> Iterator[Any]:

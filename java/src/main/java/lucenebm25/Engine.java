@@ -47,6 +47,11 @@ public final class Engine implements UnaryOperator<byte[]> {
       case "verify" -> Inspector.verify(request.path("path"));
       case "get" -> Documents.byId(Snapshot.of(request), request);
       case "scan" -> Documents.scan(Snapshot.of(request), request);
+      case "resolve" -> Candidates.resolve(Snapshot.of(request), request);
+      case "query_vector" -> new SparseVectors(request).query(request.get("query"));
+      case "document_vectors" ->
+          new SparseVectors(request)
+              .documents(request.integer("start"), request.integer("entries"));
       case "writer" -> Writer.open(request);
       case "release" -> Handles.release(request.integer("handle"));
       default -> {
