@@ -32,6 +32,7 @@ class Transaction:
         # Read under the lock: another process may have committed since the caller last looked.
         self.settings = new or Settings.from_json(data[COMMIT_KEY], tokenizer)
         self.fields_with_text: set[str] = set()
+        self._unflushed: set[str | None] = set()
         self._merge_fully = False
         self._is_broken = False
 
@@ -62,6 +63,8 @@ class Transaction:
         count = 0
         with preparing(self.settings, self._threads) as columns, progress("documents") as report:
             for batch in batches:
+                if not self._is_new:
+                    self._flush_if_replacing(batch)
                 self._call("add", positions=self.settings.positions, **columns.pack(batch))
                 count += len(batch.documents)
                 report(count)
@@ -71,6 +74,14 @@ class Transaction:
         self.fields_with_text |= columns.fields_with_text
         self._is_broken = was_broken
         return count
+
+    def _flush_if_replacing(self, batch: Batch) -> None:
+        """The engine can replace a document of this transaction only once it is flushed."""
+        ids = [document.id for document in batch.documents]
+        if not self._unflushed.isdisjoint(ids):
+            self._call_long("flush")
+            self._unflushed.clear()
+        self._unflushed.update(ids)
 
     def numbered(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """Gives ids to documents without one. Of one input, either all have an id or none."""

@@ -22,6 +22,7 @@ _OPTIONS = [
     "-Xrs",  # leaves Ctrl-C to Python
     "-Xlog:disable",
     "-XX:-UsePerfData",
+    *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
     "--enable-native-access=ALL-UNNAMED",
     "-Dslf4j.internal.verbosity=WARN",  # for Pyserini
 ]

@@ -83,6 +83,11 @@ final class Analysis implements Closeable {
     }
   }
 
+  /** A cutter for keeps, whose dictionary will hold only the terms of the caller's texts. */
+  Cutter newCutter() {
+    return new Cutter();
+  }
+
   /** Lends a cutter to this thread until it is closed. */
   Cutter cutter() {
     Cutter cutter = idle.pollFirst();
@@ -129,7 +134,7 @@ final class Analysis implements Closeable {
   final class Cutter implements AutoCloseable {
     private final WordMemo memo = new WordMemo(analyzer, boundaries);
     private final CjkCutter cjk = new CjkCutter(memo, stopwords);
-    private Tokens tokens = new Tokens();
+    final Tokens tokens = new Tokens();
 
     /** The tokens of a text, valid until the next call. */
     Tokens cut(Object text) throws IOException {
@@ -173,10 +178,9 @@ final class Analysis implements Closeable {
     @Override
     public void close() {
       tokens.text = null;
-      if (tokens.isLarge()) {
-        tokens = new Tokens();
+      if (!tokens.isLarge()) {
+        idle.addFirst(this);
       }
-      idle.addFirst(this);
     }
   }
 }

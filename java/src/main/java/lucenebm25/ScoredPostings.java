@@ -12,7 +12,7 @@ import org.apache.lucene.search.ScorerSupplier;
 import org.apache.lucene.search.Weight;
 
 /** One term's live documents in all segments, with the scores that Lucene's scorer gave them. */
-final class ScoredPostings {
+final class ScoredPostings implements Comparable<ScoredPostings> {
   /** Ascending, and followed by NO_MORE_DOCS. */
   final int[] documents;
 
@@ -147,14 +147,24 @@ final class ScoredPostings {
 
   /** Zero if the document lacks the term. */
   float scoreOf(int document) {
-    if (bits == null) {
-      int at = Arrays.binarySearch(documents, 0, size, document);
-      return at < 0 ? 0 : scores[at];
+    if (bits != null) {
+      return commonScoreOf(document);
     }
-    long word = bits[document >> 6];
-    int at = placeOf(document, bits, bitsBefore);
-    // No branch: whether a candidate has the term is as good as random.
-    return Float.intBitsToFloat(
-        Float.floatToRawIntBits(scores[at]) & -(int) (word >>> document & 1));
+    int at = Arrays.binarySearch(documents, 0, size, document);
+    return at < 0 ? 0 : scores[at];
+  }
+
+  float commonScoreOf(int document) {
+    int ifPresent = -(int) (bits[document >> 6] >>> document & 1);
+    // An absent document reads the first score, which is at hand, and masks it out.
+    float score = scores[placeOf(document, bits, bitsBefore) & ifPresent];
+    return Float.intBitsToFloat(Float.floatToRawIntBits(score) & ifPresent);
+  }
+
+  /** Common terms come first, and then the weakest. */
+  @Override
+  public int compareTo(ScoredPostings other) {
+    int byKind = Boolean.compare(bits == null, other.bits == null);
+    return byKind != 0 ? byKind : Float.compare(maxScore, other.maxScore);
   }
 }

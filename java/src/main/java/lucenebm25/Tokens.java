@@ -4,8 +4,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import org.apache.lucene.util.ArrayUtil;
+import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.BytesRefHash;
 
 /** The tokens of one text, in order of position, in arrays that are reused for the next text. */
 final class Tokens {
@@ -27,16 +28,16 @@ final class Tokens {
   /** The name of a group of synonyms. It stands in for the words that it covers. */
   static final int ALIAS = 6;
 
-  private static final int TERM_START = 0;
-  private static final int TERM_LENGTH = 1;
-  private static final int POSITION = 2;
-  private static final int START = 3;
-  private static final int END = 4;
-  private static final int ROLE = 5;
-  private static final int WIDTH = 6;
+  private static final int TERM = 0;
+  private static final int POSITION = 1;
+  private static final int START = 2;
+  private static final int END = 3;
+  private static final int ROLE = 4;
+  private static final int WIDTH = 5;
 
-  private byte[] terms = new byte[256];
-  private int termsUsed;
+  /** Numbers the terms of this text and of all before it. */
+  final BytesRefHash dictionary = new BytesRefHash();
+
   private int[] rows = new int[32 * WIDTH];
   int size;
 
@@ -47,44 +48,43 @@ final class Tokens {
   BytesRef text;
 
   void clear() {
-    size = termsUsed = nextPosition = 0;
+    size = nextPosition = 0;
     text = null;
   }
 
   boolean isLarge() {
-    return rows.length + terms.length > 1 << 20;
+    return rows.length > 1 << 20 || dictionary.size() > 1 << 17;
   }
 
-  void add(byte[] term, int offset, int length, int position, int start, int end, int role) {
+  void add(int term, int position, int start, int end, int role) {
     int row = size++ * WIDTH;
-    if (row + WIDTH > rows.length || termsUsed + length > terms.length) {
-      rows = ArrayUtil.grow(rows, row + WIDTH);
-      terms = ArrayUtil.grow(terms, termsUsed + length);
+    if (row + WIDTH > rows.length) {
+      rows = Arrays.copyOf(rows, 2 * rows.length);
     }
-    System.arraycopy(term, offset, terms, termsUsed, length);
-    rows[row + TERM_START] = termsUsed;
-    rows[row + TERM_LENGTH] = length;
+    rows[row + TERM] = term;
     rows[row + POSITION] = position;
     rows[row + START] = start;
     rows[row + END] = end;
     rows[row + ROLE] = role;
-    termsUsed += length;
   }
 
   void add(BytesRef term, int position, int start, int end, int role) {
-    add(term.bytes, term.offset, term.length, position, start, end, role);
+    if (term.length > IndexWriter.MAX_TERM_LENGTH) {
+      throw Failure.input("a token is longer than Lucene's limit of 32,766 bytes");
+    }
+    add(BufferedTerms.number(term, dictionary), position, start, end, role);
   }
 
-  /** A view of the term, valid until the next text. */
+  int termNumber(int token) {
+    return rows[token * WIDTH + TERM];
+  }
+
   BytesRef term(int token) {
     return term(token, new BytesRef());
   }
 
   BytesRef term(int token, BytesRef view) {
-    view.bytes = terms;
-    view.offset = rows[token * WIDTH + TERM_START];
-    view.length = rows[token * WIDTH + TERM_LENGTH];
-    return view;
+    return dictionary.get(termNumber(token), view);
   }
 
   List<BytesRef> copyTerms() {

@@ -1,6 +1,9 @@
 package lucenebm25;
 
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.apache.lucene.analysis.Analyzer;
@@ -9,13 +12,12 @@ import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
 import org.apache.lucene.analysis.tokenattributes.PositionIncrementAttribute;
 import org.apache.lucene.analysis.tokenattributes.TermToBytesRefAttribute;
 import org.apache.lucene.util.ArrayUtil;
-import org.apache.lucene.util.BytesRef;
 
 /**
  * Gives a Lucene analyzer's tokens faster than the analyzer does. It splits the text where the
  * tokenizer is sure to, has Lucene analyze each distinct piece once, and remembers the result.
  *
- * <p>One thread at a time may use an instance.
+ * <p>An instance serves one thread at a time, and always the same {@link Tokens}.
  */
 final class WordMemo {
   /** Tells which ASCII characters no token holds, and which no token starts or ends with. */
@@ -41,20 +43,28 @@ final class WordMemo {
     }
   }
 
-  // Short enough for every length and offset of a record to fit in a byte.
-  private static final int LONGEST_PIECE = 40;
-  private static final int MOST_SLOTS = 1 << 20;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final int KEY_BYTES = 24;
+  private static final int LONGEST_PIECE = KEY_BYTES - 1;
+  private static final int SLOT = 4;
+  private static final int MOST_SLOTS = 1 << 19;
+  private static final long DROPPED = 0;
 
   private final Analyzer analyzer;
   private final byte[] kinds;
+  private final byte[] padded = new byte[KEY_BYTES];
 
-  // A slot is a piece's hash and the start of its record. A record is the piece's length and bytes,
-  // the positions it takes and its token count; then each token's position, start, end, length and
-  // bytes.
-  private long[] slots = new long[1 << 8];
-  private byte[] records = new byte[1 << 10];
-  private int recordsUsed = 1;
+  // A slot is three longs with a piece and, in the last byte, its length; then what it became. That
+  // is DROPPED for a stop word, one more than the term's number for a single token, and otherwise
+  // the complement of a place in `records`. Most words thus cost one cache miss at most.
+  private long[] slots = new long[SLOT << 6];
   private int count;
+
+  // The positions that a piece takes and its token count, then each token's term, position, start
+  // and end.
+  private int[] records = new int[64];
+  private int recordsUsed;
 
   WordMemo(Analyzer analyzer, Boundaries boundaries) {
     this.analyzer = analyzer;
@@ -86,88 +96,96 @@ final class WordMemo {
   }
 
   private void piece(byte[] text, int start, int end, Tokens out) throws IOException {
-    int hash = 0;
-    for (int i = start; i < end; i++) {
-      hash = hash * 31 + text[i];
+    int length = end - start;
+    byte[] source = text;
+    int from = start;
+    if (start + KEY_BYTES > text.length) {
+      System.arraycopy(text, start, source = padded, from = 0, length);
     }
-    hash *= 0x9e3779b9;
+    long first = word(source, from, length);
+    long second = word(source, from + 8, length - 8);
+    long third = word(source, from + 16, length - 16) | (long) length << 56;
+    int slot = find(slots, first, second, third);
+    long result = slots[slot + 3];
+    if (slots[slot + 2] == 0) {
+      slots[slot + 3] = learn(text, start, end, out);
+      occupy(slot, first, second, third);
+    } else if (result < 0) {
+      replay((int) ~result, start, out);
+    } else {
+      // Adding a stop word and taking it back is cheaper than a branch that cannot be predicted.
+      out.add((int) result - 1, out.nextPosition++, start, end, Tokens.WORD);
+      out.size -= (int) (result - 1 >>> 63);
+    }
+  }
+
+  /** Up to eight bytes, with zeros for those past {@code length}, which may be negative. */
+  private static long word(byte[] bytes, int at, int length) {
+    int halfShift = 4 * Math.max(0, Math.min(8, length));
+    return (long) LONGS.get(bytes, at) & ~(-1L << halfShift << halfShift);
+  }
+
+  /** The slot that holds this key, or the empty one where it belongs. */
+  private static int find(long[] slots, long first, long second, long third) {
+    long hash = (first + 31 * second + 961 * third) * 0x9e3779b97f4a7c15L;
     int mask = slots.length - 1;
-    int slot = hash >>> 12 & mask;
-    for (long entry; (entry = slots[slot]) != 0; slot = slot + 1 & mask) {
-      int at = (int) entry + 1;
-      if ((int) (entry >> 32) == hash
-          && Arrays.equals(records, at, at + records[at - 1], text, start, end)) {
-        replay(at + end - start, start, out);
-        return;
-      }
+    int slot = (int) ((hash ^ hash >>> 29) * 0x9e3779b97f4a7c15L >>> 40) * SLOT & mask;
+    while (((slots[slot] ^ first) | (slots[slot + 1] ^ second) | (slots[slot + 2] ^ third)) != 0
+        && slots[slot + 2] != 0) {
+      slot = slot + SLOT & mask;
     }
-    remember(text, start, end, out, hash, slot);
+    return slot;
   }
 
   private void replay(int record, int start, Tokens out) {
-    byte[] bytes = records;
     int base = out.nextPosition;
-    out.nextPosition += bytes[record];
-    int at = record + 2;
-    for (int left = bytes[record + 1]; left > 0; left--) {
-      int length = bytes[at + 3] & 0xff;
-      int position = base + bytes[at];
-      out.add(
-          bytes,
-          at + 4,
-          length,
-          position,
-          start + bytes[at + 1],
-          start + bytes[at + 2],
-          Tokens.WORD);
-      at += 4 + length;
+    out.nextPosition += records[record];
+    for (int at = record + 2, left = records[record + 1]; left > 0; left--, at += 4) {
+      int position = base + records[at + 1];
+      out.add(records[at], position, start + records[at + 2], start + records[at + 3], Tokens.WORD);
     }
   }
 
-  private void remember(byte[] text, int start, int end, Tokens out, int hash, int slot)
-      throws IOException {
+  private long learn(byte[] text, int start, int end, Tokens out) throws IOException {
     int first = out.size;
     int base = out.nextPosition;
     analyze(text, start, end, out);
-    records = ArrayUtil.grow(records, recordsUsed + 3 + LONGEST_PIECE + 260 * (out.size - first));
-    slots[slot] = (long) hash << 32 | recordsUsed;
-    put(new BytesRef(text, start, end - start));
-    records[recordsUsed++] = (byte) (out.nextPosition - base);
-    records[recordsUsed++] = (byte) (out.size - first);
+    if (out.nextPosition == base + 1) {
+      if (out.size == first) {
+        return DROPPED;
+      } else if (out.size == first + 1 && out.start(first) == start && out.end(first) == end) {
+        return out.termNumber(first) + 1;
+      }
+    }
+    int record = recordsUsed;
+    records = ArrayUtil.grow(records, record + 2 + 4 * (out.size - first));
+    records[recordsUsed++] = out.nextPosition - base;
+    records[recordsUsed++] = out.size - first;
     for (int token = first; token < out.size; token++) {
-      records[recordsUsed++] = (byte) (out.position(token) - base);
-      records[recordsUsed++] = (byte) (out.start(token) - start);
-      records[recordsUsed++] = (byte) (out.end(token) - start);
-      put(out.term(token));
+      records[recordsUsed++] = out.termNumber(token);
+      records[recordsUsed++] = out.position(token) - base;
+      records[recordsUsed++] = out.start(token) - start;
+      records[recordsUsed++] = out.end(token) - start;
     }
-    if (++count > slots.length / 2) {
-      makeRoom();
-    }
+    return ~record;
   }
 
-  private void put(BytesRef bytes) {
-    records[recordsUsed++] = (byte) bytes.length;
-    System.arraycopy(bytes.bytes, bytes.offset, records, recordsUsed, bytes.length);
-    recordsUsed += bytes.length;
-  }
-
-  private void makeRoom() {
-    if (slots.length == MOST_SLOTS) {
+  private void occupy(int slot, long first, long second, long third) {
+    slots[slot] = first;
+    slots[slot + 1] = second;
+    slots[slot + 2] = third;
+    if (++count <= slots.length / SLOT / 8 * 5) {
+      return;
+    } else if (slots.length == SLOT * MOST_SLOTS) {
       Arrays.fill(slots, 0);
-      count = 0;
-      recordsUsed = 1;
+      count = recordsUsed = 0;
       return;
     }
     long[] old = slots;
-    slots = new long[old.length * 4];
-    int mask = slots.length - 1;
-    for (long entry : old) {
-      if (entry != 0) {
-        int slot = (int) (entry >>> 44) & mask;
-        while (slots[slot] != 0) {
-          slot = slot + 1 & mask;
-        }
-        slots[slot] = entry;
+    slots = new long[2 * old.length];
+    for (int at = 0; at < old.length; at += SLOT) {
+      if (old[at + 2] != 0) {
+        System.arraycopy(old, at, slots, find(slots, old[at], old[at + 1], old[at + 2]), SLOT);
       }
     }
   }

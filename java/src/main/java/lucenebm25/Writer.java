@@ -3,9 +3,11 @@ package lucenebm25;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
@@ -15,13 +17,13 @@ import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.IndexWriterConfig.OpenMode;
 import org.apache.lucene.index.MultiTerms;
+import org.apache.lucene.index.SlowCodecReaderWrapper;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.index.TieredMergePolicy;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.search.similarities.BM25Similarity;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.store.FilterDirectory;
@@ -42,6 +44,8 @@ final class Writer implements Closeable {
   private final Semaphore working;
   private final Semaphore accepted;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
+  private final long segmentBytes;
+  private final Deque<BufferedSegment> buffered = new ConcurrentLinkedDeque<>();
   private DirectoryReader reader;
   private BytesRef largestNumber = new BytesRef();
 
@@ -57,16 +61,15 @@ final class Writer implements Closeable {
             failure.compareAndSet(null, error); // instead of a stack trace on stderr
           }
         };
-    double heapMegabytes = Runtime.getRuntime().maxMemory() / 1e6;
+    // Lucene runs each addIndexes on a merge thread.
+    merges.setMaxMergesAndThreads(2 * threads + 5, threads + 1);
+    segmentBytes = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 6) / threads;
     TieredMergePolicy policy = new TieredMergePolicy().setSegmentsPerTier(20);
+    // Compound files cost a build a copy, and save a small change most of its fsyncs.
     policy.setNoCFSRatio(fresh ? 0 : 0.1);
     IndexWriterConfig config =
         new IndexWriterConfig(null)
             .setOpenMode(fresh ? OpenMode.CREATE : OpenMode.APPEND)
-            .setSimilarity(new BM25Similarity(false))
-            .setRAMBufferSizeMB(Math.min(256, heapMegabytes / 5))
-            // Compound files cost a build a copy, and save a small change most of its fsyncs.
-            .setUseCompoundFile(!fresh)
             .setMergePolicy(policy)
             .setMergeScheduler(merges)
             .setMaxFullFlushMergeWaitMillis(0)
@@ -106,6 +109,7 @@ final class Writer implements Closeable {
     rethrowFailure();
     return switch (op) {
       case "drain" -> largestNumber;
+      case "flush" -> flush();
       case "delete" -> delete(Filters.parse(request.bytes("filter")));
       case "duplicate_id" -> duplicateId();
       case "merge" -> merge(request.flag("fully"));
@@ -114,14 +118,18 @@ final class Writer implements Closeable {
     };
   }
 
-  /** Returns at once unless the threads are behind, so that Python can prepare the next batch. */
+  /**
+   * Returns at once unless the threads are behind, so that Python can prepare the next batch.
+   * Replacing reaches only what is flushed, so Python flushes before it sends an id again.
+   */
   private void submit(Message batch) throws IOException {
     rethrowFailure();
     // A document that is split into passages goes by their parent id.
-    for (Object id : batch.list(batch.has("parents") ? "parents" : "ids")) {
+    boolean isSplit = batch.has("parents");
+    for (Object id : batch.list(isSplit ? "parents" : "ids")) {
       noteNumber((BytesRef) id);
-      if (batch.has("parents") && !fresh) {
-        writer.deleteDocuments(new Term(Layout.PARENT, (BytesRef) id));
+      if (!fresh) {
+        writer.deleteDocuments(new Term(isSplit ? Layout.PARENT : Layout.ID, (BytesRef) id));
       }
     }
     accepted.acquireUninterruptibly();
@@ -140,11 +148,13 @@ final class Writer implements Closeable {
   }
 
   private void index(Message batch) throws IOException {
-    try (Layout layout = new Layout(batch)) {
-      for (int row = 0; row < layout.size(); row++) {
-        Term replaced = fresh ? null : new Term(Layout.ID, layout.id(row));
-        writer.updateDocument(replaced, layout.document(row));
-      }
+    BufferedSegment unfinished = buffered.pollFirst();
+    BufferedSegment segment = unfinished == null ? new BufferedSegment() : unfinished;
+    segment.add(batch);
+    if (segment.bytes() < segmentBytes) {
+      buffered.addFirst(segment);
+    } else {
+      writer.addIndexes(SlowCodecReaderWrapper.wrap(segment));
     }
   }
 
@@ -170,13 +180,14 @@ final class Writer implements Closeable {
     }
   }
 
-  private void flush() throws IOException {
+  private Object flush() throws IOException {
     Parallel.run(
-        threads,
+        buffered.size(),
         () -> {
-          while (writer.flushNextBuffer()) {}
+          writer.addIndexes(SlowCodecReaderWrapper.wrap(buffered.removeFirst()));
           return null;
         });
+    return null;
   }
 
   private DirectoryReader currentReader() throws IOException {
