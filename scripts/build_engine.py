@@ -20,6 +20,8 @@ POM = ElementTree.parse(ROOT / "java" / "pom.xml")
 SOURCES = sorted((ROOT / "java" / "src").rglob("*.java"))
 JARS = ROOT / "lucene_bm25" / "engine" / "jars"
 FOLDING = ROOT / "lucene_bm25" / "analysis" / "simplified.txt"
+# OpenCC takes 么 for Taiwan's 幺, and converts the other five only inside certain words.
+FOLDING_CORRECTIONS = dict(zip("么麽麼藉瞭甦锺彷", "么么么借了苏钟仿", strict=True))
 
 
 def pinned(name: str) -> str:
@@ -69,7 +71,8 @@ def folding_table() -> str:
     text = unicodedata.normalize("NFC", "\n".join(original))
     for converter in converters * 2:  # the second round follows variants of variants
         text = converter.convert(text)
-    pairs = [pair for pair in zip(original, text.split("\n"), strict=True) if pair[0] != pair[1]]
+    table = dict(zip(original, text.split("\n"), strict=True)) | FOLDING_CORRECTIONS
+    pairs = [(key, table.get(folded, folded)) for key, folded in table.items() if key != folded]
     return "\n".join(map("".join, zip(*pairs, strict=True)))
 
 

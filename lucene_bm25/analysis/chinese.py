@@ -10,6 +10,9 @@ from pathlib import Path
 _HAN_RUN = "[\u4e00-\u9fd5]+"
 # Everything that folding changes or that CjkCutter.java takes, and a little more.
 _CJK = "[\u3000-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff00-\uffef\U00016fe0-\U0003ffff]"
+# Common words that Simplified spells with a character that the table must otherwise leave alone.
+_RESPELLED = "(?<=[計規企策籌])畫|(?<=[反回答重])覆|覆(?=[核查審議])"
+_RESPELLINGS = {"畫": "劃", "覆": "復"}
 _compiled = cache(re.compile)  # classes this wide take milliseconds, which English is spared
 
 
@@ -32,6 +35,8 @@ def has_cjk(text: str) -> bool:
 
 def fold(text: str) -> str:
     """Full-width forms become ASCII and Traditional characters Simplified, one for one."""
+    if "畫" in text or "覆" in text:
+        text = _compiled(_RESPELLED).sub(lambda match: _RESPELLINGS[match[0]], text)
     return text.translate(_folding()) if has_cjk(text) else text
 
 
@@ -39,7 +44,7 @@ def prepare(text: str, check_segmenter: Callable[[], None]) -> object:
     """The text as the engine takes it: itself, or folded and with its Han words."""
     if not has_cjk(text):
         return text
-    folded = text.translate(_folding())
+    folded = fold(text)
     words = runs = " ".join(_compiled(_HAN_RUN).findall(folded))
     if runs:
         check_segmenter()

@@ -155,9 +155,9 @@ final class CjkCutter {
     }
   }
 
-  /** A word of two characters repeats its pair, and so outweighs a chance pair. */
+  /** A shorter word is there already, as a character or a pair. */
   private boolean isWorthAToken(int first, int last) {
-    return last - first >= 2 && last - first <= 255 && scriptAt(first) == Script.SEGMENTED;
+    return last - first > 2 && last - first <= 255 && scriptAt(first) == Script.SEGMENTED;
   }
 
   private void add(int first, int last, int role, int base, boolean marked, Tokens out) {
