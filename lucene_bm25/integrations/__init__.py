@@ -1,0 +1,1 @@
+"""Retrievers for LangChain, LlamaIndex and Haystack. Each module needs its own extra."""

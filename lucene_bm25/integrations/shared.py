@@ -1,0 +1,61 @@
+"""What all the adapters do alike."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from ..documents import Document
+from ..errors import UnsupportedError
+from ..filters import Where
+from ..hits import Hit
+from ..index import Index
+
+IndexLike: TypeAlias = Index | str | os.PathLike[str]
+Options: TypeAlias = Mapping[str, Any]
+
+# Both frameworks that have their own filters spell these alike.
+COMPARISONS = {"==": "$eq", "!=": "$ne", ">": "$gt", ">=": "$gte", "<": "$lt", "<=": "$lte"}
+
+
+def as_index(index: IndexLike) -> Index:
+    """An index from itself or its folder."""
+    return index if isinstance(index, Index) else Index.open(index)
+
+
+def lasting_path(index: Index) -> str:
+    """The folder to name in a saved configuration."""
+    if index._remove_folder:
+        raise UnsupportedError("a temporary index cannot be saved; build it with a path")
+    return str(index.path)
+
+
+def search(index: Index, query: str, k: int, where: Where | None, options: Options) -> list[Hit]:
+    """Searches with a framework's filter, which a `where` among the options narrows further."""
+    if where:
+        both = {"$and": [options["where"], where]} if options.get("where") else where
+        options = {**options, "where": both}
+    return index.search(query, k, **options)
+
+
+def metadata_of(document: Document) -> dict[str, Any]:
+    """The metadata, with the parts that the frameworks' documents have no other place for."""
+    added: dict[str, Any] = {"title": document.title} if document.title else {}
+    if place := document.passage:
+        added |= {"parent_id": place.parent, "start_index": place.start, "end_index": place.end}
+    return added | document.metadata
+
+
+def condition(index: Index, key: str, operator: str, value: Any) -> Where:
+    """One comparison. To the frameworks, a key that no document has is missing, and no mistake."""
+    if key in index.settings.metadata:
+        return {key: {operator: value}}
+    if key in ("title", "parent_id", "start_index", "end_index") and _shows(index, key):
+        raise UnsupportedError(f"{key!r} is shown with the metadata, but cannot be filtered on")
+    names_none = None in value if operator in ("$in", "$nin") else value is None
+    passes = {"$eq": names_none, "$in": names_none, "$ne": not names_none, "$nin": not names_none}
+    return {"$and" if passes.get(operator) else "$or": []}
+
+
+def _shows(index: Index, key: str) -> bool:
+    first = next(index.documents(), None)
+    return first is not None and key in metadata_of(first)

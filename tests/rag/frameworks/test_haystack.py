@@ -1,0 +1,124 @@
+"""The document store and retriever inside Haystack."""
+
+# ruff: noqa: E402
+import asyncio
+
+import pytest
+import support
+
+support.library("haystack")
+
+from haystack import Document, Pipeline
+from haystack.components.builders import PromptBuilder
+from haystack.components.writers import DocumentWriter
+from haystack.dataclasses import ByteStream
+from haystack.document_stores.errors import DuplicateDocumentError
+from haystack.errors import FilterError
+from haystack.testing import document_store as standard
+
+import lucene_bm25 as lb
+from lucene_bm25.integrations.haystack import LuceneBM25Retriever, LuceneDocumentStore
+
+pytestmark = pytest.mark.frameworks
+
+RECENT = {"field": "meta.year", "operator": ">", "value": 2020}
+TAGGED = {"field": "meta.tags", "operator": "==", "value": "y"}
+
+
+class TestStandard(standard.DocumentStoreBaseTests):
+    @pytest.fixture
+    def document_store(self):
+        with lb.Index.build([]) as index:
+            yield LuceneDocumentStore(index)
+
+    @staticmethod
+    def assert_documents_are_equal(received, expected):
+        """The store has no order, and keeps no embeddings."""
+        left, right = (
+            sorted((each.id, each.content, each.meta) for each in side)
+            for side in (received, expected)
+        )
+        assert left == right
+
+    def test_write_documents(self, document_store):
+        old, new = Document(content="old"), Document(content="new")
+        assert document_store.write_documents([old]) == 1
+        with pytest.raises(DuplicateDocumentError):
+            document_store.write_documents([new, old])
+        assert document_store.filter_documents() == [old]
+
+
+def ids(result):
+    return [document.id for document in result["documents"]]
+
+
+def reloaded(pipeline):
+    return Pipeline.loads(pipeline.dumps(), allowed_modules=["lucene_bm25.integrations.haystack"])
+
+
+def test_a_pipeline_is_saved_loaded_and_run(index):
+    scoring = lb.Scoring("bm25+", k1=2)
+    retriever = LuceneBM25Retriever(
+        LuceneDocumentStore(index),
+        top_k=1,
+        filters=RECENT,
+        filter_policy="merge",
+        search_options={"scoring": scoring},
+    )
+    template = "{% for each in documents %}{{ each.content }}{% endfor %}"
+    pipeline = Pipeline()
+    pipeline.add_component("find", retriever)
+    pipeline.add_component("prompt", PromptBuilder(template, required_variables="*"))
+    pipeline.connect("find.documents", "prompt.documents")
+    loaded = reloaded(pipeline)
+    assert loaded.to_dict() == pipeline.to_dict()
+    result = loaded.run({"find": {"query": "steel heat"}}, include_outputs_from={"find"})
+    (hit,) = index.search("steel heat", 1, where={"year": {"$gt": 2020}}, scoring=scoring)
+    assert result == {
+        "find": {"documents": [Document("b", hit.text, meta=hit.metadata, score=hit.score)]},
+        "prompt": {"prompt": "Heat, heat and heat."},
+    }
+
+
+def test_a_loaded_writer_fills_the_index(tmp_path):
+    with lb.Index.build([], tmp_path / "index") as index:
+        store, pipeline = LuceneDocumentStore(index), Pipeline()
+        retriever = LuceneBM25Retriever(store, filters=RECENT)
+        assert retriever.run("北京") == {"documents": []}
+        pipeline.add_component("write", DocumentWriter(store))
+        documents = [Document("x", "我爱北京天安门", meta={"year": 2024})]
+        assert reloaded(pipeline).run({"documents": documents})["write"]["documents_written"] == 1
+        assert ids(retriever.run("北京")) == ["x"]
+
+
+def test_filter_policies_top_k_and_async(index):
+    store = LuceneDocumentStore(index.path)
+    replacing = LuceneBM25Retriever(store, filters=RECENT)
+    merging = LuceneBM25Retriever(store, filters=RECENT, filter_policy="merge")
+    assert ids(replacing.run("heat")) == ["b", "c"]
+    assert ids(replacing.run("heat", TAGGED)) == ["b", "a"]
+    assert ids(merging.run("heat", TAGGED)) == ["b"]
+    assert ids(asyncio.run(replacing.run_async("heat", TAGGED, top_k=1))) == ["b"]
+    others = {"field": "id", "operator": "not in", "value": ["b"]}
+    assert ids(replacing.run("heat", others)) == ["a", "c"]
+
+
+def test_best_passages(split_index):
+    store = LuceneDocumentStore(split_index)
+    retriever = LuceneBM25Retriever(store, search_options={"best_passage": True})
+    (found,) = retriever.run("whales dive")["documents"]
+    assert (found.id, found.content, found.meta["start_index"]) == ("doc", "Whales dive deep.", 13)
+
+
+def test_refusals(index, split_index, tmp_path):
+    store = LuceneDocumentStore(index)
+    with pytest.raises(lb.UnsupportedError, match="temporary index"):
+        LuceneDocumentStore(split_index).to_dict()
+    with pytest.raises(lb.IndexNotFoundError):
+        LuceneDocumentStore(tmp_path / "absent")
+    with pytest.raises(lb.InputError, match="must be a LuceneDocumentStore"):
+        LuceneBM25Retriever(index)
+    with pytest.raises(lb.InputError, match="blob"):
+        store.write_documents([Document(blob=ByteStream(b"x"))])
+    with pytest.raises(FilterError, match="filter on meta"):
+        store.filter_documents({"field": "content", "operator": "==", "value": "x"})
