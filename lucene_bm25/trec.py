@@ -29,9 +29,8 @@ def pyserini_scores(rankings: Iterable[Sequence[float]]) -> Iterator[Array]:
         duplicates = np.zeros(len(group), np.float32)
         above = np.full(len(group), np.inf, np.float32)
         for row in by_rank:
-            # Java's Math.round adds the half exactly, and saturates.
-            rounded = np.floor((row * np.float32(1e4)).astype(np.float64) + 0.5)
-            row[:] = np.minimum(rounded, 2**31 - 1).astype(np.float32) / np.float32(1e4)
+            # Anserini rounds in double precision; the steps for ties are in float32.
+            row[:] = np.floor(row.astype(np.float64) * 1e4 + 0.5) / 1e4
             duplicates = (duplicates + np.float32(1)) * (above - row <= np.float32(1e-4))
             row -= np.float32(1e-6) * duplicates
             above = row

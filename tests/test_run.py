@@ -125,10 +125,10 @@ def test_float32_scores_of_every_size_read_back_across_many_queries(tmp_path):
 
 
 def anserini(scores):
-    """The adjustment one score at a time, rounding to float32 after each operation."""
+    """The adjustment one score at a time: rounded as a double, then parted in float32."""
     adjusted, duplicates = [], 0
     for raw in scores:
-        score = f32(f32(math.floor(f32(raw * 1e4) + 0.5)) / 1e4)
+        score = f32(math.floor(raw * 1e4 + 0.5) / 1e4)
         tied = adjusted and f32(adjusted[-1] - score) <= f32(1e-4)
         duplicates = duplicates + 1 if tied else 0
         adjusted.append(f32(score - f32(f32(1e-6) * duplicates)))
