@@ -2,6 +2,9 @@
 
 import importlib
 import os
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -30,3 +33,25 @@ def library(name):
         return importlib.import_module(name)
     except ModuleNotFoundError:
         return missing(name)
+
+
+def python(code, *arguments, env=None, check=True, timeout=120):
+    """Runs a script in a new process, where it has a JVM of its own."""
+    command = [sys.executable, "-c", textwrap.dedent(code), *map(str, arguments)]
+    environment = os.environ | (env or {})
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=timeout)
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def pairs(hits):
+    return [(hit.id, hit.score) for hit in hits]
+
+
+def ids(hits):
+    return [hit.id for hit in hits]
+
+
+def zipf_words(rng, count, vocabulary=300):
+    """Words that every analyzer leaves as they are, a few of them very common."""
+    return [f"w{int(vocabulary ** rng.random())}" for _ in range(count)]

@@ -1,0 +1,182 @@
+"""Building, changing and damaging an index."""
+
+import os
+import shutil
+import threading
+
+import pytest
+from support import ids, pairs, python
+
+import lucene_bm25 as lb
+from lucene_bm25 import settings
+
+
+def failing(documents):
+    yield from documents
+    raise RuntimeError("the source broke")
+
+
+def test_add_replaces_by_id_and_delete_counts(tmp_path):
+    index = lb.Index.build([{"id": 1, "text": "cat", "n": 1}, {"id": 22, "text": "cat", "n": 2}], tmp_path)
+    assert index.add([{"id": "1", "text": "dog"}, {"id": "x", "text": "dog", "n": 3}]) == ["1", "x"]
+    assert (ids(index.search("cat")), index.get(1), index.get("nobody")) == (["22"], lb.Document("1", "dog"), None)
+    assert (index.delete("22"), index.delete(["22", "nobody"]), index.delete(where={"n": {"$gt": 0}})) == (1, 0, 1)
+    assert (lb.Index.open(tmp_path).ids(), 1 in index, "x" in index) == (["1"], True, False)
+    for nothing in ({}, {"where": {}}, {"ids": "1", "where": {"n": 1}}, {"ids": {"n": 1}}):
+        with pytest.raises(lb.InputError, match="filter"):
+            index.delete(**nothing)
+
+
+def test_deleted_documents_count_until_compacted():
+    texts = ["cat", "cat", *["dog"] * 20]
+    with lb.Index.build(texts) as index, lb.Index.build(texts[:1] + texts[2:]) as fresh:
+        before = index.search("cat")[0].score
+        index.delete(1)
+        assert (index.info().deleted, index.search("cat")[0].score) == (1, before)
+        index.compact()
+        assert (index.info().deleted, pairs(index.search("cat"))) == (0, pairs(fresh.search("cat")))
+
+
+def test_numbers_are_never_reused_and_never_land_on_an_id(tmp_path):
+    index = lb.Index.build(["a", "b"], tmp_path)
+    index.delete("1")
+    assert index.add(["c"]) == ["2"]
+    index.add([{"id": "3", "text": "d"}, {"id": "0099", "text": "e"}])
+    index.delete("3")
+    index.compact()
+    assert lb.Index.open(tmp_path).add(["f", "g"]) == ["4", "5"]
+
+
+def test_a_batch_commits_at_its_end_in_order():
+    with lb.Index.build([{"id": "a", "text": "old"}]) as index:
+        with index.batch():
+            index.add([{"id": "a", "text": "one"}, {"id": "b", "text": "one", "fresh": True}])
+            index.add([{"id": "a", "text": "two"}])
+            assert index.delete(where={"fresh": True}) == 1
+            index.add([{"id": "b", "text": "three"}])
+            assert [document.text for document in index.documents()] == ["old"]
+        assert sorted((d.id, d.text) for d in index.documents()) == [("a", "two"), ("b", "three")]
+
+
+def test_a_failed_change_changes_nothing():
+    with lb.Index.build(["cat"]) as index:
+        with pytest.raises(RuntimeError):
+            index.add(failing(["dog"] * 5000))
+        with pytest.raises(RuntimeError), index.batch():
+            index.delete("0")
+            raise RuntimeError
+        with pytest.raises(lb.InputError, match="none of it"), index.batch():
+            index.delete("0")
+            with pytest.raises(RuntimeError):
+                index.add(failing(["dog"] * 5000))
+        assert index.ids() == ["0"]
+        assert index.add(["dog"]) == ["1"]
+
+
+def test_the_same_id_twice_is_refused_with_its_places(tmp_path):
+    path = tmp_path / "corpus.jsonl"
+    path.write_text("".join(f'{{"id": {id}, "text": "x"}}\n' for id in [*range(9000), '"7"']))
+    with pytest.raises(lb.InputError, match=r"line 8 and .*line 9001: the id '7'"):
+        lb.Index.build(path, tmp_path / "new" / "index")
+    assert list(tmp_path.iterdir()) == [path]
+    with lb.Index.build([]) as index:
+        with pytest.raises(lb.InputError, match="line 9001: the id '7'"):
+            index.add(path)
+        assert len(index) == 0
+
+
+def test_a_field_that_no_document_has_is_refused():
+    with pytest.raises(lb.InputError, match="'abstrct'"):
+        lb.Index.build([{"text": "a", "abstract": "b"}], fields=["text", "abstrct"])
+
+
+def test_only_our_own_index_is_overwritten_and_only_on_request(tmp_path):
+    index = lb.Index.build(["old"], tmp_path / "index")
+    notes = tmp_path / "index" / "_notes.txt"
+    notes.write_text("mine")
+    with pytest.raises(lb.IndexExistsError, match="overwrite=True"):
+        lb.Index.build(["new"], index.path)
+    with pytest.raises(RuntimeError):
+        lb.Index.build(failing(["new"] * 5000), index.path, overwrite=True)
+    assert index.get("0").text == "old"
+    lb.Index.build(["Häuser"], index.path, analyzer="german", overwrite=True)
+    assert (ids(index.search("Haus")), notes.read_text()) == (["0"], "mine")
+    for other in (tmp_path, notes):
+        with pytest.raises(lb.IndexExistsError, match="not an index"):
+            lb.Index.build(["new"], other, overwrite=True)
+
+
+def test_an_open_index_notices_that_its_folder_was_rebuilt(tmp_path):
+    index = lb.Index.build(["old"], tmp_path / "索引 😀")
+    shutil.rmtree(index.path)
+    with pytest.raises(lb.IndexNotFoundError):
+        index.search("old")
+    assert not index.path.exists()
+    lb.Index.build(["new"], index.path)
+    assert index.get("0").text == "new"
+
+
+def test_a_second_writer_is_refused_while_searches_go_on(tmp_path):
+    index = lb.Index.build(["cat"], tmp_path)
+    code = """
+        import sys, lucene_bm25 as lb
+        index = lb.Index.open(sys.argv[1])
+        try:
+            index.add(["cow"])
+        except lb.LockedError:
+            print("locked", index.ids())
+    """
+    with index.batch():
+        index.add(["dog"])
+        assert python(code, tmp_path).stdout == "locked ['0']\n"
+        with pytest.raises(lb.LockedError, match="another writer"):
+            lb.Index.open(tmp_path).delete("0")
+        with pytest.raises(lb.LockedError):
+            lb.Index.build(["cow"], tmp_path, overwrite=True)
+    assert index.ids() == ["0", "1"]
+
+
+def test_threads_that_share_an_index_take_turns_writing():
+    with lb.Index.build([]) as index:
+        threads = [threading.Thread(target=index.add, args=[["a", "b"]]) for _ in range(6)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        assert sorted(map(int, index.ids())) == list(range(12))
+
+
+def test_a_temporary_index_is_gone_on_close_and_a_closed_one_says_so():
+    with lb.Index.build(["a"]) as index:
+        assert index.path.is_dir()
+    assert not index.path.exists()
+    with pytest.raises(lb.InputError, match="closed"):
+        index.search("a")
+
+
+@pytest.mark.parametrize("damage", ["flip", "truncate", "remove"])
+def test_damage_to_any_file_is_reported(tmp_path, damage):
+    sound = tmp_path / "sound"
+    lb.Index.build(({"text": f"some words {n}", "n": n} for n in range(300)), sound).verify()
+    for file in sound.iterdir():
+        if file.name == "write.lock":
+            continue
+        copy = shutil.copytree(sound, tmp_path / file.name) / file.name
+        content = bytearray(copy.read_bytes())
+        content[len(content) * 2 // 3] ^= 1
+        if damage == "flip":
+            copy.write_bytes(content)
+        elif damage == "truncate":
+            os.truncate(copy, len(content) // 2)
+        else:
+            copy.unlink()
+        with pytest.raises(lb.DamagedIndexError, match="damaged"):
+            lb.Index.open(copy.parent).verify()
+
+
+def test_a_newer_format_is_refused(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(settings, "FORMAT", settings.FORMAT + 1)
+        lb.Index.build(["a"], tmp_path).close()
+    with pytest.raises(lb.UnsupportedError, match="too new"):
+        lb.Index.open(tmp_path)

@@ -1,0 +1,114 @@
+"""The cached search against Lucene's own IndexSearcher, and every way of scoring against both."""
+
+import random
+
+import pytest
+from support import ids, pairs, python, zipf_words
+
+import lucene_bm25 as lb
+from lucene_bm25 import engine
+
+SCORINGS = ["lucene", "elasticsearch", "pyserini", "textbook", "robertson", "atire", "bm25l", "bm25+", "tfidf"]
+
+
+def random_documents(rng, count):
+    """Short texts, so that scores tie, under ids in no order."""
+    return [
+        {
+            "id": rng.choice(["", "é", "文"]) + str(rng.randrange(100_000)),
+            "title": " ".join(zipf_words(rng, rng.randint(0, 3), 2000)),
+            "text": " ".join(zipf_words(rng, rng.choice([2, 5, 5, 12, 50]), 2000)),
+            "bucket": rng.randrange(100),
+        }
+        for _ in range(count)
+    ]
+
+
+@pytest.fixture(scope="module")
+def indexes():
+    """Several windows of documents in many segments, with replaced and deleted ones."""
+    rng = random.Random(11)
+    with lb.Index.build([], fields=["title", "text"]) as index:
+        for count in (14_000, 9_000, 3_000, 500, 40, 1, 1, 2_000):
+            index.add({d["id"]: d for d in random_documents(rng, count)}.values())
+        index.delete(where={"bucket": [3, 50]})
+        assert index.info().segments > 4
+        assert index.info().deleted > 1_000
+        yield index, lb.Index.open(index.path, cache=False)
+
+
+def random_options(rng):
+    options = {"scoring": rng.choice([*SCORINGS, "bm25f", lb.Scoring(k1=0), lb.Scoring(k3=1)])}
+    options["fields"] = rng.choice([None, ["text"], {"text": 1.7}, {"title": 2.5, "text": 1}, {"title": 3, "text": 1.1}])
+    if options["scoring"] != "bm25f" and rng.random() < 0.4:
+        options |= {"combine": "best", "tie_breaker": rng.choice([0, 0.3, 1])}
+    elif options["scoring"] in SCORINGS[:3] and rng.random() < 0.5:
+        options["combine"] = "combined"
+    options["where"] = rng.choice([None, None, {"bucket": 7}, {"bucket": {"$gte": 30}}])
+    return options
+
+
+def random_query(rng):
+    words = zipf_words(rng, rng.randint(1, 9), 2500)
+    return {word: rng.uniform(0.01, 5) for word in words} if rng.random() < 0.2 else " ".join(words)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_cached_search_equals_lucenes(indexes, seed):
+    cached, stock = indexes
+    rng = random.Random(seed)
+    options, k = random_options(rng), rng.choice([1, 3, 10, 100, 1000, 50_000])
+    queries = [random_query(rng) for _ in range(3 if k > 1000 else 25)]
+    cached.search_many(["w1999"] * 1000)  # enough work to make the cache worth filling
+    used = engine.call("cache")["used"]
+    expected = stock.search_many(queries, k, **options)
+    assert engine.call("cache")["used"] <= used
+    assert cached.search_many(queries, k, threads=rng.randint(1, 3), **options) == expected
+    assert engine.call("cache")["used"] > used
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_search_score_explain_and_count_agree_to_the_bit(indexes, seed):
+    index, _ = indexes
+    rng = random.Random(seed)
+    options, query = random_options(rng), " ".join(zipf_words(rng, 4, 12))
+    options |= rng.choice([{}, {"operator": "and"}, {"minimum_should_match": 2}])
+    hits = index.search(query, 30_000, load=False, **options)
+    assert hits
+    assert index.count(query, **options) == len(hits)
+    assert pairs(index.search_many([query], 20, **options)["0"]) == pairs(hits[:20])
+    assert pairs(index.search(query, 5, offset=7, **options)) == pairs(hits[7:12])
+    sample = rng.sample(hits, min(len(hits), 50))
+    assert index.score(query, ids(sample), **options) == [hit.score for hit in sample]
+    for hit in sample[:5]:
+        explanation = index.explain(query, hit.id, **options)
+        assert explanation.score == hit.score
+        assert sum(term.score for term in explanation.terms) == pytest.approx(hit.score, rel=1e-5)
+    unrestricted = {name: options[name] for name in options.keys() - {"where", "operator", "minimum_should_match"}}
+    assert index.score(query, ids(sample), **unrestricted) == [hit.score for hit in sample]
+
+
+def test_the_cache_follows_commits_and_is_freed_on_close():
+    before = engine.call("cache")["used"]
+    with lb.Index.build(["cat", "dog"]) as index:
+        assert ids(index.search_many(["cat"] * 500)["0"]) == ["0"]
+        index.add([{"id": "0", "text": "dog"}, {"id": "2", "text": "cat"}])
+        assert ids(index.search_many(["cat"] * 500)["0"]) == ["2"]
+        assert engine.call("cache")["used"] > before
+    assert engine.call("cache")["used"] <= before
+
+
+def test_a_full_cache_keeps_to_its_budget_evicts_and_stays_right(indexes):
+    code = """
+        import sys, lucene_bm25 as lb
+        from lucene_bm25 import engine
+        cached, stock = lb.Index.open(sys.argv[1]), lb.Index.open(sys.argv[1], cache=False)
+        queries, usage = [f"w1 w2 w3 w{n}" for n in range(4, 600)], []
+        while len(usage) < 8 or usage == sorted(usage):
+            scoring = lb.Scoring(k1=0.5 + len(usage) / 10)
+            assert cached.search_many(queries, scoring=scoring) == stock.search_many(queries, scoring=scoring)
+            usage.append(engine.call("cache")["used"])
+        budget = engine.call("cache")["budget"]
+        assert 0.9 * budget < max(usage) < 1.05 * budget, (usage, budget)
+    """
+    python(code, indexes[0].path, env={"LUCENE_BM25_HEAP": "48m"})

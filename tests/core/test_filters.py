@@ -1,0 +1,124 @@
+import math
+import operator
+import random
+from datetime import UTC, date, datetime, timedelta, timezone
+
+import numpy as np
+import pytest
+from support import ids, pairs
+
+import lucene_bm25 as lb
+
+METADATA = {
+    "a": {"year": 2020, "lang": "en", "tags": ["x", "y"], "on": "2021-03-04", "ok": True},
+    "b": {"year": 2020.5, "lang": "zh", "tags": [], "on": "2021-03-04T23:30:00-02:00", "ok": False},
+    "c": {"year": "n/a", "by": {"name": "Li", "age": 40}, "raw": "r", "contents": 1},
+    "d": {"year": None, "big": 2**64 + 1, "long": "z" * 40_000, "code": "007"},
+    "e": {"year": [1990, 2030], "big": 2**64 + 2, "long": "z" * 40_001, "by": [{"name": "Wu"}]},
+}
+
+
+@pytest.fixture(scope="module")
+def index():
+    with lb.Index.build(lb.Document(id, "text", metadata=m) for id, m in METADATA.items()) as built:
+        yield built
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ({"year": 2020}, "a"),
+        ({"year": 2020.0}, "a"),
+        ({"year": np.int64(2020)}, "a"),
+        ({"year": "n/a"}, "c"),
+        ({"year": [2020.5, "n/a"]}, "bc"),
+        ({"year": {"$in": []}}, ""),
+        ({"year": {"$gte": 2020}}, "abe"),
+        ({"year": {"$gt": 2020, "$lt": 2021}}, "b"),
+        ({"year": {"$ne": 2020}}, "bcde"),
+        ({"year": {"$not": {"$lt": 2000}}}, "abcd"),
+        ({"year": None}, "d"),
+        ({"tags": "y"}, "a"),
+        ({"tags": {"$exists": True}}, "a"),
+        ({"lang": {"$nin": ["en", "zh"]}}, "cde"),
+        ({"lang": "EN"}, ""),
+        ({"ok": False}, "b"),
+        ({"on": {"$lte": "2021-03-04"}}, "a"),
+        ({"on": {"$gt": date(2021, 3, 4)}}, "b"),
+        ({"on": date(2021, 3, 5)}, "b"),
+        ({"on": datetime(2021, 3, 5, 1, 30, tzinfo=UTC)}, "b"),
+        ({"by.name": ["Li", "Wu"]}, "ce"),
+        ({"by": {"$exists": True}}, "ce"),
+        ({"raw": "r", "contents": 1}, "c"),
+        ({"big": 2**64 + 1}, "d"),
+        ({"long": "z" * 40_000}, "d"),
+        ({"$or": [{"lang": "en"}, {"$and": [{"by.age": 40}, {"$not": {"ok": True}}]}]}, "ac"),
+        ({"$id": ["b", "nobody"]}, "b"),
+        ({}, "abcde"),
+    ],
+)
+def test_a_filter_keeps_these_documents_and_their_scores(index, where, expected):
+    unfiltered = [pair for pair in pairs(index.search("text")) if pair[0] in expected]
+    assert pairs(index.search("text", where=where)) == unfiltered
+    assert pairs(index.search_many(["text"] * 200, where=where)["0"]) == unfiltered
+    assert index.ids(where) == list(expected)
+
+
+def test_metadata_comes_back_as_given(index):
+    assert repr({hit.id: hit.metadata for hit in index.search("text")}) == repr(METADATA)
+
+
+def test_dates_and_numpy_values_come_back_as_json_and_can_be_filtered():
+    moment = datetime(2021, 3, 4, 5, 6, tzinfo=timezone(timedelta(hours=8)))
+    given = {"day": date(2021, 3, 4), "at": moment, "n": np.float32(0.5), "list": np.arange(2), "s": np.str_("x")}
+    with lb.Index.build([lb.Document("a", metadata=given)]) as index:
+        stored = index.get("a").metadata
+        assert stored == {"day": "2021-03-04", "at": moment.isoformat(), "n": 0.5, "list": [0, 1], "s": "x"}
+        assert index.ids(given) == index.ids(stored) == ["a"]
+
+
+def test_number_ranges_are_exact_across_integers_and_floats():
+    numbers = [0, -0.0, 1, 0.1, -2.5, 2**53, 2**53 + 1, float(2**53), 2**63 - 1, -(2**63), 1e300, 5e-324]
+    compare = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le, "$eq": operator.eq}
+    with lb.Index.build({"text": "", "n": number} for number in numbers) as index:
+        for bound in [*numbers, 0.5, 2**63, -(2**63) - 1, 10**400, math.inf, -math.inf]:
+            for name, holds in compare.items():
+                expected = [str(id) for id, number in enumerate(numbers) if holds(number, bound)]
+                assert index.ids({"n": {name: bound}}) == sorted(expected), (name, bound)
+
+
+def test_a_filter_applies_before_the_top_k_and_takes_100_000_ids():
+    with lb.Index.build(["cat " * (1 + n % 5) for n in range(3000)], store=False) as index:
+        wanted = random.Random(1).sample(range(2, 10**6), 100_000)
+        allowed = set(map(str, wanted))
+        expected = [id for id in ids(index.search("cat", 3000)) if id in allowed][:100]
+        assert len(expected) == 100
+        assert ids(index.search("cat", 100, where={"$id": wanted})) == expected
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ({"yaer": 2020}, "'yaer'; it has 'year'"),
+        ({"lang": {"$gte": 3}}, "holds only text"),
+        ({"code": 7}, "holds only text"),
+        ({"by.age": "40"}, "holds only integer"),
+        ({"lang": {"$gte": "2020-01-01"}}, "holds only text"),
+        ({"lang": {"$gte": "a"}}, "numbers or ISO dates"),
+        ({"year": {"gte": 1}}, "unknown operator"),
+        ({"year": {}}, "empty"),
+        ({"year": math.nan}, "cannot be compared"),
+        ({"lang": {"$in": "en"}}, "takes a list"),
+        ({"id": "a"}, r"\$id"),
+        ("year > 3", "a filter is a dict"),
+    ],
+)
+def test_a_filter_that_would_mislead_is_refused(index, where, message):
+    with pytest.raises(lb.InputError, match=message):
+        index.search("text", where=where)
+
+
+@pytest.mark.parametrize("metadata", [{"n": math.nan}, {"n": {1: 2}}, {"n": {1, 2}}, {"n": b"x"}])
+def test_metadata_that_json_cannot_hold_is_refused_with_its_document(metadata):
+    with pytest.raises(lb.InputError, match=r"document 2: .*metadata"):
+        lb.Index.build([lb.Document("a"), lb.Document("b", metadata=metadata)])
