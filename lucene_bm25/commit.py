@@ -11,7 +11,7 @@ from . import engine
 from .analysis import Analyzer, Tokenizer
 from .documents import Document
 from .errors import IndexNotFoundError, InputError, UnsupportedError
-from .folders import describe_missing
+from .folders import missing_index
 from .foreign import foreign_document, foreign_settings
 from .options import Options, SearchOptions, check_options
 from .queries import engine_options
@@ -49,7 +49,7 @@ class Commit:
     def _open(self, previous: "Commit | None") -> Any:
         path = self.source.path
         if not path.is_dir():  # Lucene would create it
-            raise IndexNotFoundError(describe_missing(path))
+            raise missing_index(path)
         try:
             try:
                 reused = previous and previous.handle.number
@@ -58,7 +58,7 @@ class Commit:
                 self.engine = engine.NEWEST
                 return self.engine.call("open", path=str(path))
         except IndexNotFoundError:
-            raise IndexNotFoundError(describe_missing(path)) from None
+            raise missing_index(path) from None
 
     def _read_settings(self, data: dict[str, str]) -> Settings:
         if not self.is_ours:

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .errors import EngineError, IndexExistsError, LockedError
+from .errors import (
+    DamagedIndexError,
+    EngineError,
+    Error,
+    IndexExistsError,
+    IndexNotFoundError,
+    LockedError,
+)
 
 # Marks a folder whose files are those of a first build, so that the next one may clear them.
 _UNFINISHED = "unfinished-build"
@@ -21,13 +28,13 @@ def has_commit(path: Path) -> bool:
     return path.is_dir() and any(file.suffix == "" for file in path.glob("segments_*"))
 
 
-def describe_missing(path: Path) -> str:
+def missing_index(path: Path) -> Error:
     """Why there is no index to open at a path."""
     if (path / _UNFINISHED).exists():
-        return f"{path} holds no index yet: its build is running, or was interrupted"
+        return IndexNotFoundError(f"{path} holds no index yet: its build is running or was cut off")
     if any(path.glob("_*.si")):
-        return f"the index in {path} is damaged: its segments file is missing"
-    return f"{path} is not an index" if path.exists() else f"there is no index at {path}"
+        return DamagedIndexError(f"the index in {path} is damaged: its segments file is missing")
+    return IndexNotFoundError(f"{path} is not an index" if path.exists() else f"no index at {path}")
 
 
 @contextmanager

@@ -57,6 +57,7 @@ def compile_engine(class_path: list[Path], jar: Path) -> None:
             for path in sorted(Path(classes).rglob("*.class")):
                 name = zipfile.ZipInfo(path.relative_to(classes).as_posix())
                 archive.writestr(name, path.read_bytes())
+            archive.extract("lucenebm25/Bridge.class", JARS / "bridge")
 
 
 def folding_table() -> str:

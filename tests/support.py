@@ -17,7 +17,7 @@ def missing(what):
     """Skips the test on a developer's machine and fails it in CI, which must have everything."""
     if os.environ.get("CI"):
         pytest.fail(f"CI lacks {what}")
-    pytest.skip(f"needs {what}")
+    pytest.skip(f"needs {what}", allow_module_level=True)
 
 
 def data(name):

@@ -8,9 +8,10 @@ from typing import Any
 
 import msgspec
 
-from .. import errors
+from .. import errors, limits
 from . import jvm
 
+_LARGE_REQUEST = 1 << 18
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder().decode
 
@@ -56,6 +57,9 @@ class Engine:
         message, bridge = pack(request), jvm.bridge()
         number = self._load(bridge) if self._number is None else self._number
         try:
+            if len(message) > _LARGE_REQUEST:
+                limits.check("the size of a request in bytes", len(message), 1 << 30)
+                bridge.probe(len(message) + _LARGE_REQUEST)
             answer = bridge.call(number, message, pass_by_reference=False).tostring()
         except (MemoryError, jvm.java_exception()):
             failure, value = "MEMORY", ""  # the engine answers for all that happens inside it

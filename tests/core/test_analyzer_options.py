@@ -33,7 +33,9 @@ def test_codes_are_kept_whole_and_in_parts():
     analyzer = lb.Analyzer(codes=True)
     assert {"600519.sh", "600519", "sh"} <= set(analyzer.analyze("贵州茅台600519.SH上涨"))
     assert {"gpt-4o", "gpt", "sk-ii", ".net", "c#"} <= set(analyzer.analyze("GPT-4o SK-II .NET C#"))
-    with lb.Index.build(["iPhone15 Pro", "iPhone 15 Pro", "iphone15pro"], analyzer=analyzer) as index:
+    with lb.Index.build(
+        ["iPhone15 Pro", "iPhone 15 Pro", "iphone15pro"], analyzer=analyzer
+    ) as index:
         for id in index.ids():
             hits = index.search(index.get(id).text)
             assert (hits[0].id, len(hits)) == (id, 3)
@@ -43,7 +45,7 @@ def test_codes_are_kept_whole_and_in_parts():
 def test_synonyms_work_in_every_direction(name, tmp_path):
     path = tmp_path / "synonyms.txt"
     path.write_text("# countries\nusa, united states，美国\n", encoding="utf-8")
-    texts = ["the usa", "the united states", "他在美国", "states united"]
+    texts = ["the usa", "the united states", "他在美国", "states that are not united"]
     with lb.Index.build(texts, analyzer=lb.Analyzer(name, synonyms=path)) as index:
         for first, query in enumerate(["usa", "united states", "美国"]):
             found = ids(index.search(query, operator="and"))
@@ -84,7 +86,9 @@ def test_the_analyzer_travels_with_its_index_alone(tmp_path):
 
 def test_an_index_is_rebuilt_from_itself_with_new_words(tmp_path):
     index = lb.Index.build(["C++ and C"], tmp_path)
-    lb.Index.build(index.documents(), tmp_path, analyzer=lb.Analyzer(user_words=["C++"]), overwrite=True)
+    lb.Index.build(
+        index.documents(), tmp_path, analyzer=lb.Analyzer(user_words=["C++"]), overwrite=True
+    )
     assert ids(index.search(["c++"])) == ["0"]
 
 
@@ -99,7 +103,9 @@ def test_a_python_tokenizer_must_be_passed_again(tmp_path):
         lb.Index.open(tmp_path, tokenizer=str.split)
     with lb.Index.open(tmp_path, tokenizer=pairs) as index:
         index.add(["xycd"])
-        assert [hit.highlights["text"].spans for hit in index.search("cd", highlight=True)] == [[(2, 4)]] * 2
+        assert [hit.highlights["text"].spans for hit in index.search("cd", highlight=True)] == [
+            [(2, 4)]
+        ] * 2
 
 
 def test_ready_tokens_are_indexed_exactly():

@@ -17,10 +17,20 @@ def failing(documents):
 
 
 def test_add_replaces_by_id_and_delete_counts(tmp_path):
-    index = lb.Index.build([{"id": 1, "text": "cat", "n": 1}, {"id": 22, "text": "cat", "n": 2}], tmp_path)
+    index = lb.Index.build(
+        [{"id": 1, "text": "cat", "n": 1}, {"id": 22, "text": "cat", "n": 2}], tmp_path
+    )
     assert index.add([{"id": "1", "text": "dog"}, {"id": "x", "text": "dog", "n": 3}]) == ["1", "x"]
-    assert (ids(index.search("cat")), index.get(1), index.get("nobody")) == (["22"], lb.Document("1", "dog"), None)
-    assert (index.delete("22"), index.delete(["22", "nobody"]), index.delete(where={"n": {"$gt": 0}})) == (1, 0, 1)
+    assert (ids(index.search("cat")), index.get(1), index.get("nobody")) == (
+        ["22"],
+        lb.Document("1", "dog"),
+        None,
+    )
+    assert (
+        index.delete("22"),
+        index.delete(["22", "nobody"]),
+        index.delete(where={"n": {"$gt": 0}}),
+    ) == (1, 0, 1)
     assert (lb.Index.open(tmp_path).ids(), 1 in index, "x" in index) == (["1"], True, False)
     for nothing in ({}, {"where": {}}, {"ids": "1", "where": {"n": 1}}, {"ids": {"n": 1}}):
         with pytest.raises(lb.InputError, match="filter"):

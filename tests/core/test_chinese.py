@@ -78,7 +78,11 @@ def test_tokens_are_characters_pairs_and_words_at_the_original_offsets():
 def test_any_mix_of_scripts_has_offsets_that_give_back_its_terms():
     rng, analyzer = random.Random(5), lb.Analyzer()
     for _ in range(500):
-        text = "".join(rng.choices("中华人民共和國學習\u9fd5\u9fd6㐀𠮷々〇あア한 ，x1😀\ufe0f", k=rng.randint(1, 25)))
+        text = "".join(
+            rng.choices(
+                "中华人民共和國學習\u9fd5\u9fd6㐀𠮷々〇あア한 ，x1😀\ufe0f", k=rng.randint(1, 25)
+            )
+        )
         tokens, folded = analyzer.tokens(text), chinese.fold(text)
         assert [t.position for t in tokens] == sorted(t.position for t in tokens)
         for term, _, start, end in tokens:
@@ -129,7 +133,9 @@ def test_the_jieba_analyzer_gives_jiebas_own_tokens(options, jieba):
     text = "他来到了网易杭研大厦，\n中华人民共和国 GPT-4o 与 C++😀"
     cut = jieba.lcut_for_search if options.get("mode") else jieba.lcut
     tokens = lb.Analyzer("jieba", **options).tokens(text)
-    assert [t.term for t in tokens] == [w for w in cut(text, HMM=options.get("hmm", True)) if w.strip()]
+    assert [t.term for t in tokens] == [
+        w for w in cut(text, HMM=options.get("hmm", True)) if w.strip()
+    ]
     assert all(text[t.start : t.end] == t.term for t in tokens)
 
 

@@ -8,7 +8,17 @@ from support import ids, pairs, python, zipf_words
 import lucene_bm25 as lb
 from lucene_bm25 import engine
 
-SCORINGS = ["lucene", "elasticsearch", "pyserini", "textbook", "robertson", "atire", "bm25l", "bm25+", "tfidf"]
+SCORINGS = [
+    "lucene",
+    "elasticsearch",
+    "pyserini",
+    "textbook",
+    "robertson",
+    "atire",
+    "bm25l",
+    "bm25+",
+    "tfidf",
+]
 
 
 def random_documents(rng, count):
@@ -39,7 +49,9 @@ def indexes():
 
 def random_options(rng):
     options = {"scoring": rng.choice([*SCORINGS, "bm25f", lb.Scoring(k1=0), lb.Scoring(k3=1)])}
-    options["fields"] = rng.choice([None, ["text"], {"text": 1.7}, {"title": 2.5, "text": 1}, {"title": 3, "text": 1.1}])
+    options["fields"] = rng.choice(
+        [None, ["text"], {"text": 1.7}, {"title": 2.5, "text": 1}, {"title": 3, "text": 1.1}]
+    )
     if options["scoring"] != "bm25f" and rng.random() < 0.4:
         options |= {"combine": "best", "tie_breaker": rng.choice([0, 0.3, 1])}
     elif options["scoring"] in SCORINGS[:3] and rng.random() < 0.5:
@@ -84,7 +96,10 @@ def test_search_score_explain_and_count_agree_to_the_bit(indexes, seed):
         explanation = index.explain(query, hit.id, **options)
         assert explanation.score == hit.score
         assert sum(term.score for term in explanation.terms) == pytest.approx(hit.score, rel=1e-5)
-    unrestricted = {name: options[name] for name in options.keys() - {"where", "operator", "minimum_should_match"}}
+    unrestricted = {
+        name: options[name]
+        for name in options.keys() - {"where", "operator", "minimum_should_match"}
+    }
     assert index.score(query, ids(sample), **unrestricted) == [hit.score for hit in sample]
 
 

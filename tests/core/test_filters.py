@@ -70,16 +70,47 @@ def test_metadata_comes_back_as_given(index):
 
 def test_dates_and_numpy_values_come_back_as_json_and_can_be_filtered():
     moment = datetime(2021, 3, 4, 5, 6, tzinfo=timezone(timedelta(hours=8)))
-    given = {"day": date(2021, 3, 4), "at": moment, "n": np.float32(0.5), "list": np.arange(2), "s": np.str_("x")}
+    given = {
+        "day": date(2021, 3, 4),
+        "at": moment,
+        "n": np.float32(0.5),
+        "list": np.arange(2),
+        "s": np.str_("x"),
+    }
     with lb.Index.build([lb.Document("a", metadata=given)]) as index:
         stored = index.get("a").metadata
-        assert stored == {"day": "2021-03-04", "at": moment.isoformat(), "n": 0.5, "list": [0, 1], "s": "x"}
+        assert stored == {
+            "day": "2021-03-04",
+            "at": moment.isoformat(),
+            "n": 0.5,
+            "list": [0, 1],
+            "s": "x",
+        }
         assert index.ids(given) == index.ids(stored) == ["a"]
 
 
 def test_number_ranges_are_exact_across_integers_and_floats():
-    numbers = [0, -0.0, 1, 0.1, -2.5, 2**53, 2**53 + 1, float(2**53), 2**63 - 1, -(2**63), 1e300, 5e-324]
-    compare = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le, "$eq": operator.eq}
+    numbers = [
+        0,
+        -0.0,
+        1,
+        0.1,
+        -2.5,
+        2**53,
+        2**53 + 1,
+        float(2**53),
+        2**63 - 1,
+        -(2**63),
+        1e300,
+        5e-324,
+    ]
+    compare = {
+        "$gt": operator.gt,
+        "$gte": operator.ge,
+        "$lt": operator.lt,
+        "$lte": operator.le,
+        "$eq": operator.eq,
+    }
     with lb.Index.build({"text": "", "n": number} for number in numbers) as index:
         for bound in [*numbers, 0.5, 2**63, -(2**63) - 1, 10**400, math.inf, -math.inf]:
             for name, holds in compare.items():

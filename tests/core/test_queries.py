@@ -38,7 +38,10 @@ def test_fields_are_summed_weighted_or_best_of(index):
 def test_combined_fields_score_as_one_field_that_repeats_the_title():
     documents = [{"title": "a b", "text": "a c c"}, {"title": "c", "text": "a c b d"}]
     joined = [f"{d['title']} {d['title']} {d['text']}" for d in documents]
-    with lb.Index.build(documents, fields=["title", "text"]) as apart, lb.Index.build(joined) as one:
+    with (
+        lb.Index.build(documents, fields=["title", "text"]) as apart,
+        lb.Index.build(joined) as one,
+    ):
         combined = apart.search("a d", fields={"title": 2, "text": 1}, combine="combined")
         assert pairs(combined) == pairs(one.search("a d"))
 
@@ -82,11 +85,15 @@ def test_plain_queries(index, query, options, expected):
 def test_syntax(index, query, expected):
     hits = index.search(query, syntax=True)
     assert "".join(sorted(ids(hits))) == expected
-    assert [index.explain(query, hit.id, syntax=True).score for hit in hits] == [hit.score for hit in hits]
+    assert [index.explain(query, hit.id, syntax=True).score for hit in hits] == [
+        hit.score for hit in hits
+    ]
 
 
 def test_syntax_boosts_scale_scores(index):
-    assert pairs(index.search("heat^3 fee", syntax=True)) == pairs(index.search({"heat": 3, "fee": 1}))
+    assert pairs(index.search("heat^3 fee", syntax=True)) == pairs(
+        index.search({"heat": 3, "fee": 1})
+    )
 
 
 @pytest.mark.parametrize(
@@ -144,7 +151,10 @@ def test_highlights_are_on_the_original_text(index):
 
 def test_highlights_as_html_are_escaped(index):
     html = index.search("mass", highlight=True)[0].highlights["text"].html()
-    assert html == "The transfer of heat &amp; &lt;b&gt;<mark>mass</mark>&lt;/b&gt;, then heat transfer"
+    assert (
+        html
+        == "The transfer of heat &amp; &lt;b&gt;<mark>mass</mark>&lt;/b&gt;, then heat transfer"
+    )
 
 
 def test_a_snippet_holds_the_densest_matches():
@@ -158,10 +168,27 @@ def test_an_explanation_has_every_figure():
         explanation = index.explain("cat", "0", scoring="elasticsearch")
         exact = index.explain("cat", "0", scoring="textbook").terms[0]
         assert index.term_stats(["cat", "cow"]) == {"cat": (2, 3), "cow": (0, 0)}
-        assert index.score("cat", ["2", 0, "0"], scoring="elasticsearch") == [0, *[explanation.score] * 2]
+        assert index.score("cat", ["2", 0, "0"], scoring="elasticsearch") == [
+            0,
+            *[explanation.score] * 2,
+        ]
     (term,) = explanation.terms
-    assert (term.tf, term.n, term.N, term.length, term.stored_length, term.avgdl) == (2, 2, 3, 100, 96, 34)
-    assert (exact.tf, exact.n, exact.N, exact.length, exact.stored_length, exact.avgdl) == (2, 2, 3, 100, None, 34)
+    assert (term.tf, term.n, term.N, term.length, term.stored_length, term.avgdl) == (
+        2,
+        2,
+        3,
+        100,
+        96,
+        34,
+    )
+    assert (exact.tf, exact.n, exact.N, exact.length, exact.stored_length, exact.avgdl) == (
+        2,
+        2,
+        3,
+        100,
+        None,
+        34,
+    )
     assert term.idf == pytest.approx(0.470004, abs=1e-6)
     assert "(k1 + 1) = 2.2" in str(explanation)
 
@@ -175,7 +202,12 @@ def test_a_miss_shows_both_sides_tokens(index):
 
 
 def test_results_are_plain_and_picklable(index):
-    results = index.search("heat", highlight=True), index.explain("heat", "a"), index.info(), index.search_many(["heat"])
+    results = (
+        index.search("heat", highlight=True),
+        index.explain("heat", "a"),
+        index.info(),
+        index.search_many(["heat"]),
+    )
     assert pickle.loads(pickle.dumps(results)) == results
 
 

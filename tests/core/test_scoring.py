@@ -48,7 +48,9 @@ def random_corpus(seed, size=250):
 
 
 def build(documents, **options):
-    return lb.Index.build([{"id": id, "text": " ".join(words)} for id, words in documents.items()], **options)
+    return lb.Index.build(
+        [{"id": id, "text": " ".join(words)} for id, words in documents.items()], **options
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -77,10 +79,16 @@ def okapi(tf, norm, k1):
 
 
 FAMILY = {
-    "textbook": lambda tf, norm, n, N, k1: math.log(1 + (N - n + 0.5) / (n + 0.5)) * okapi(tf, norm, k1),
-    "robertson": lambda tf, norm, n, N, k1: max(0, math.log((N - n + 0.5) / (n + 0.5))) * okapi(tf, norm, k1),
+    "textbook": lambda tf, norm, n, N, k1: (
+        math.log(1 + (N - n + 0.5) / (n + 0.5)) * okapi(tf, norm, k1)
+    ),
+    "robertson": lambda tf, norm, n, N, k1: (
+        max(0, math.log((N - n + 0.5) / (n + 0.5))) * okapi(tf, norm, k1)
+    ),
     "atire": lambda tf, norm, n, N, k1: math.log(N / n) * okapi(tf, norm, k1),
-    "bm25l": lambda tf, norm, n, N, k1: math.log((N + 1) / (n + 0.5)) * (k1 + 1) * (tf / norm + 0.5) / (k1 + tf / norm + 0.5),
+    "bm25l": lambda tf, norm, n, N, k1: (
+        math.log((N + 1) / (n + 0.5)) * (k1 + 1) * (tf / norm + 0.5) / (k1 + tf / norm + 0.5)
+    ),
     "bm25+": lambda tf, norm, n, N, k1: math.log((N + 1) / n) * (okapi(tf, norm, k1) + 1),
     "tfidf": lambda tf, norm, n, N, k1: tf * math.log(N / n),
 }
@@ -100,7 +108,9 @@ def test_the_family_follows_its_formulas_on_exact_lengths(name, k3):
                 holders = {id: words for id, words in documents.items() if term in words}
                 for id, words in holders.items():
                     norm = 1 - scoring.b + scoring.b * len(words) / avgdl
-                    score = FAMILY[name](words.count(term), norm, len(holders), with_text, scoring.k1)
+                    score = FAMILY[name](
+                        words.count(term), norm, len(holders), with_text, scoring.k1
+                    )
                     expected[id] += score * (qtf if k3 is None else (k3 + 1) * qtf / (k3 + qtf))
             found = dict(pairs(index.search(query, 1000, scoring=scoring)))
             assert found == pytest.approx(dict(expected), rel=1e-6)
@@ -109,7 +119,10 @@ def test_the_family_follows_its_formulas_on_exact_lengths(name, k3):
 def test_bm25f_weights_and_corrects_each_field_and_saturates_once():
     rng = random.Random(3)
     documents = [
-        {"title": zipf_words(rng, rng.randint(0, 6), 30), "text": zipf_words(rng, rng.randint(0, 60), 30)}
+        {
+            "title": zipf_words(rng, rng.randint(0, 6), 30),
+            "text": zipf_words(rng, rng.randint(0, 60), 30),
+        }
         for _ in range(120)
     ]
     weights, b, k1 = {"title": 3, "text": 0.5}, {"title": 0.2, "text": 0.9}, 1.4
@@ -120,13 +133,16 @@ def test_bm25f_weights_and_corrects_each_field_and_saturates_once():
         for term in ("w1", "w7", "w25"):
             tfs = {
                 str(id): sum(
-                    weights[f] * d[f].count(term) / (1 - b[f] + b[f] * len(d[f]) / avgdl[f]) for f in d
+                    weights[f] * d[f].count(term) / (1 - b[f] + b[f] * len(d[f]) / avgdl[f])
+                    for f in d
                 )
                 for id, d in enumerate(documents)
                 if term in d["title"] + d["text"]
             }
             idf = math.log(1 + (total - len(tfs) + 0.5) / (len(tfs) + 0.5))
-            hits = index.search(term, 200, fields=weights, scoring=lb.Scoring("bm25f", k1, field_b=b))
+            hits = index.search(
+                term, 200, fields=weights, scoring=lb.Scoring("bm25f", k1, field_b=b)
+            )
             expected = {id: idf * tf / (k1 + tf) for id, tf in tfs.items()}
             assert dict(pairs(hits)) == pytest.approx(expected, rel=1e-6)
 
@@ -156,7 +172,9 @@ def test_the_family_ranks_as_bm25s_does(name):
     corpus = analyzer.analyze_many(d.contents for d in lb.read_corpus(data("scifact")))
     scoring = lb.Scoring(name)
     method = "lucene" if name == "textbook" else name
-    peer = library("bm25s").BM25(method=method, k1=scoring.k1, b=scoring.b, delta=scoring.delta or 0)
+    peer = library("bm25s").BM25(
+        method=method, k1=scoring.k1, b=scoring.b, delta=scoring.delta or 0
+    )
     peer.index(corpus, show_progress=False)
     queries = analyzer.analyze_many(list(lb.read_queries(data("scifact")).values())[:60])
     with lb.Index.build(corpus, scoring=scoring) as index:

@@ -14,7 +14,12 @@ IDS = st.sampled_from(["a", "b", "c", "7", "文", "\ufeff\0"])
 WORDS = st.sampled_from(["cat", "dog", "北京"])
 YEARS = st.one_of(st.integers(0, 4), st.sampled_from([1.5, "n/a", None]))
 DOCUMENTS = st.lists(
-    st.builds(lb.Document, IDS, st.lists(WORDS, max_size=4).map(" ".join), metadata=st.fixed_dictionaries({"year": YEARS})),
+    st.builds(
+        lb.Document,
+        IDS,
+        st.lists(WORDS, max_size=4).map(" ".join),
+        metadata=st.fixed_dictionaries({"year": YEARS}),
+    ),
     max_size=4,
     unique_by=lambda document: document.id,
 )
@@ -52,7 +57,10 @@ class Histories(RuleBasedStateMachine):
         self.index.delete(where={"year": {"$gte": year}})
         self.model = {id: d for id, d in self.model.items() if not since(year, d)}
 
-    @rule(steps=st.lists(st.one_of(DOCUMENTS, st.sets(IDS, max_size=2)), max_size=5), keep=st.booleans())
+    @rule(
+        steps=st.lists(st.one_of(DOCUMENTS, st.sets(IDS, max_size=2)), max_size=5),
+        keep=st.booleans(),
+    )
     def batch(self, steps, keep):
         before = dict(self.model)
         try:
@@ -80,8 +88,12 @@ class Histories(RuleBasedStateMachine):
     def search(self, query, year):
         where = {"year": {"$gte": year}}
         hits = self.index.search(query, where=where)
-        assert set(ids(hits)) == {id for id, d in self.model.items() if query in d.text and since(year, d)}
-        assert pairs(hits) == [pair for pair in pairs(self.index.search(query)) if pair[0] in ids(hits)]
+        assert set(ids(hits)) == {
+            id for id, d in self.model.items() if query in d.text and since(year, d)
+        }
+        assert pairs(hits) == [
+            pair for pair in pairs(self.index.search(query)) if pair[0] in ids(hits)
+        ]
         assert pairs(hits) == pairs(self.index.search_many([query] * 100, where=where)["0"])
 
     @invariant()
@@ -92,5 +104,9 @@ class Histories(RuleBasedStateMachine):
 
 TestHistories = Histories.TestCase
 TestHistories.settings = settings(
-    max_examples=25, stateful_step_count=20, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=25,
+    stateful_step_count=20,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )

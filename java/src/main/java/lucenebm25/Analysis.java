@@ -42,11 +42,7 @@ final class Analysis implements Closeable {
     }
     analyzer = create(spec.string("lucene"), stop);
     boundaries =
-        switch (spec.string("lucene")) {
-          case "whitespace" -> Boundaries.WHITESPACE;
-          case "th.Thai" -> Boundaries.UNKNOWN;
-          default -> Boundaries.STANDARD;
-        };
+        spec.string("lucene").equals("whitespace") ? Boundaries.WHITESPACE : Boundaries.STANDARD;
     vocabulary =
         new Vocabulary(spec.strings("user_words"), spec.flag("codes"), spec.integer("ngrams"));
     try (Cutter cutter = cutter()) {

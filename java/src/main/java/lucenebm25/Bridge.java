@@ -9,8 +9,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
 
 /**
- * The only class that Python sees. It is defined into the system class loader and depends on
- * nothing, so that each Lucene stays private, whatever else is on the JVM's class path.
+ * The only class that Python sees. It lives in the system class loader and depends on nothing, so
+ * that each Lucene stays private, whatever else is on the JVM's class path.
  */
 public final class Bridge {
   private static final List<UnaryOperator<byte[]>> ENGINES = new CopyOnWriteArrayList<>();
@@ -29,6 +29,11 @@ public final class Bridge {
     Class<?> engine = loader.loadClass("lucenebm25.Engine");
     ENGINES.add((UnaryOperator<byte[]>) engine.getConstructor().newInstance());
     return ENGINES.size() - 1;
+  }
+
+  /** Throws OutOfMemoryError if a request of this size would not fit; pyjnius would crash. */
+  public static int probe(int size) {
+    return System.identityHashCode(new byte[size]);
   }
 
   public static byte[] call(int engine, byte[] request) {

@@ -23,7 +23,8 @@ final class Search {
 
   // A batch returns early past either of these, to bound memory and to let Python see Ctrl-C.
   private static final long BATCH_NANOS = 1_000_000_000;
-  private static final long BATCH_HITS = 4_000_000;
+  private static final long BATCH_HITS =
+      Math.min(4_000_000, Runtime.getRuntime().maxMemory() / 256);
 
   private static final Deque<MaxScore> IDLE = new ConcurrentLinkedDeque<>();
 

@@ -29,7 +29,6 @@ final class WordMemo {
     static final Boundaries STANDARD = of(" \t\n\r!$%&()+-/<=>?@[\\]^`{|}~", ".,;:'\"");
 
     static final Boundaries WHITESPACE = of(" \t\n\r", "");
-    static final Boundaries UNKNOWN = of("", "");
 
     private static Boundaries of(String separators, String inner) {
       byte[] kinds = new byte[256];
