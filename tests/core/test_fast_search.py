@@ -121,7 +121,8 @@ def test_a_full_cache_keeps_to_its_budget_evicts_and_stays_right(indexes):
         queries, usage = [f"w1 w2 w3 w{n}" for n in range(4, 600)], []
         while len(usage) < 8 or usage == sorted(usage):
             scoring = lb.Scoring(k1=0.5 + len(usage) / 10)
-            assert cached.search_many(queries, scoring=scoring) == stock.search_many(queries, scoring=scoring)
+            expected = stock.search_many(queries, scoring=scoring)
+            assert cached.search_many(queries, scoring=scoring) == expected
             usage.append(engine.call("cache")["used"])
         budget = engine.call("cache")["budget"]
         assert 0.9 * budget < max(usage) < 1.05 * budget, (usage, budget)
