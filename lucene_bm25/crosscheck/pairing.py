@@ -28,11 +28,6 @@ class Pairing:
                 "servers have only Lucene's BM25, without k3; cross-check with scoring 'lucene' or"
                 " 'elasticsearch'"
             )
-        if self.options.filter or self.options.required is not None or self.options.syntax:
-            raise UnsupportedError(
-                "a server is cross-checked with plain queries: no filter, operator,"
-                " minimum_should_match or syntax"
-            )
         for name in named:
             self.settings.field_named(name)
         self.fields = {
@@ -50,6 +45,15 @@ class Pairing:
         self.pretokenized = {
             name: cut[field] for name, field in self.fields.items() if field in cut
         }
+        # A server requires words field by field, and would take each of our tokens for a word.
+        is_simple = len(self.fields) == 1 and not self.pretokenized
+        self._operator = options.get("operator", "or")
+        is_alike = self.options.required is None or (self._operator == "and" and is_simple)
+        if self.options.filter or self.options.syntax or not is_alike:
+            raise UnsupportedError(
+                "a server is cross-checked without filters, syntax or minimum_should_match, and"
+                " with the 'and' operator only on one field that it analyzes itself"
+            )
 
     def _counterpart(self, name: str) -> str:
         layout, fields = self.server.layout, self.server.text_fields
@@ -69,11 +73,9 @@ class Pairing:
             raise InputError(f"the server analyzes {name!r} itself, so a query must be text")
         return query
 
-    def match(self, name: str, query: Query, boost: float = 1.0) -> dict[str, Any]:
+    def match(self, name: str, query: Query, **parameters: object) -> dict[str, Any]:
         """The server's query on one field."""
-        return {
-            "match": {self.fields[name]: {"query": self.query_text(name, query), "boost": boost}}
-        }
+        return {"match": {self.fields[name]: {"query": self.query_text(name, query)} | parameters}}
 
     def query(self, query: Query) -> dict[str, Any]:
         """The server's query on all searched fields; it builds `multi_match` just so."""
@@ -82,7 +84,10 @@ class Pairing:
             fields = [f"{self.fields[name]}^{weight}" for name, weight in weights.items()]
             text = self.query_text(next(iter(weights)), query)
             return {"combined_fields": {"query": text, "fields": fields}}
-        matches = [self.match(name, query, weight) for name, weight in weights.items()]
+        matches = [
+            self.match(name, query, boost=weight, operator=self._operator)
+            for name, weight in weights.items()
+        ]
         if len(matches) == 1:
             return matches[0]
         return {"dis_max": {"queries": matches, "tie_breaker": self.options.tie_breaker}}

@@ -17,6 +17,8 @@ Source = tuple[Iterator[Document], dict[str, Any]]
 
 # Names that mean something else in a local index.
 _RESERVED = (CONTENTS, "id", "raw", "parent")
+# The field that a hit shows as its text; failing these, the longest.
+_MAIN_TEXT = (CONTENTS, "text", "body", "content")
 
 
 def exported_document(id: str, source: dict[str, Any]) -> Document:
@@ -70,13 +72,16 @@ def _local_names(index: Described) -> dict[str, str]:
 
 def _document(index: Described, names: dict[str, str], id: str, source: dict[str, Any]) -> Document:
     texts = {name: "\n".join(index.texts(source, field)) for field, name in names.items()}
-    used = {path for field in names for path in index.text_fields[field].sources}
-    metadata = {key: value for key, value in source.items() if key not in used}
-    if CONTENTS in texts:
-        return Document(id, texts[CONTENTS], metadata=metadata)
+    metadata = dict(source)
+    for field, name in names.items():
+        paths = index.text_fields[field].sources
+        if name in (CONTENTS, "title", "text"):
+            metadata = {key: value for key, value in metadata.items() if key not in paths}
+        elif paths != [name] or (texts[name] and name not in source):
+            metadata[name] = texts[name]
     title = texts.pop("title", "")
-    text = texts.pop("text") if "text" in texts else next(iter(texts.values()))
-    return Document(id, text, title, metadata | texts)
+    main = next((texts[name] for name in _MAIN_TEXT if name in texts), None)
+    return Document(id, max(texts.values(), key=len) if main is None else main, title, metadata)
 
 
 def _analyzer(index: Described, field: str) -> Analyzer:

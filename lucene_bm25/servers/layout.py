@@ -114,7 +114,8 @@ class Layout:
             )
             level[leaf] = mapping
         if CONTENTS in properties:
-            properties[CONTENTS]["position_increment_gap"] = 0
+            if self.settings.positions:  # a phrase may run from the title into the text
+                properties[CONTENTS]["position_increment_gap"] = 0
             for part in ("title", "text"):
                 properties.setdefault(part, {"type": "text", "index": False})["copy_to"] = CONTENTS
         if self.settings.passages:

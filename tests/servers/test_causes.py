@@ -95,6 +95,18 @@ def test_pooled_statistics_are_clean(server, name, index, texts, queries):
     assert check(server, name, index, queries, dfs=True).identical
 
 
+def test_the_and_operator(server, name, index, texts):
+    server.load(name, sources(texts), STANDARD)
+    report = check(server, name, index, ["boundary layer flow"], operator="and")
+    assert (
+        report.identical_scores
+        == report.scores
+        == index.count("boundary layer flow", operator="and")
+    )
+    with pytest.raises(lb.UnsupportedError):
+        check(server, name, index, ["heat"], minimum_should_match=1)
+
+
 @pytest.mark.parametrize(
     "mapping", [{"similarity": "boolean"}, {"norms": False}, {"index_options": "docs"}], ids=str
 )

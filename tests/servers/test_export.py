@@ -202,6 +202,12 @@ def test_a_foreign_index_brings_its_analyzers_and_parameters(server, name, cranf
         lb.connect(server.url, name).search("heat")
 
 
+def test_dynamically_mapped_lists_stay_filterable(server, name):
+    server.load(name, {"1": {"text": "a wing", "tags": ["x", "y"], "by": {"name": "Ann"}}}, {})
+    copy = lb.Index.build(f"{server.url}/{name}")
+    assert copy.search("ann", where={"tags": "y", "by.name": "Ann"})[0].text == "a wing"
+
+
 def test_what_is_not_taken_over_is_said(server, name):
     mapping = {"type": "text", "analyzer": "stop", "similarity": "boolean"}
     server.load(name, {"1": {"body": "the wing"}}, {"body": mapping})

@@ -1,0 +1,100 @@
+import json
+import socket
+
+import pytest
+import support
+
+import lucene_bm25 as lb
+from lucene_bm25.servers import bulk
+
+FORMATS = ["bulk", "snapshot"]
+
+
+@pytest.fixture(scope="module")
+def index():
+    return lb.Index.build([lb.Document(str(n), "北京 wing", metadata={"n": n}) for n in range(9)])
+
+
+def test_bulk_files_hold_every_document_in_bounded_requests(index, tmp_path, monkeypatch):
+    monkeypatch.setattr(bulk, "FILE_BYTES", 400)
+    done = index.export(tmp_path, name="docs", shards=2, scoring=lb.Scoring(k1=2))
+    assert (done.documents, done.scoring, done.fields) == (
+        9,
+        None,
+        {"contents": "analyzed.contents"},
+    )
+    files = sorted(tmp_path.glob("bulk-*.ndjson"))
+    assert len(files) > 1
+    assert max(file.stat().st_size for file in files) <= 400
+    lines = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+    assert [line["index"]["_id"] for line in lines[::2]] == index.ids()
+    assert lines[1]["analyzed"]["contents"].split() == index.analyze("北京 wing")
+    definition = json.loads((tmp_path / "index.json").read_bytes())
+    assert definition["settings"]["index"]["similarity"]["default"]["k1"] == 2
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_only_an_export_is_replaced_and_only_when_asked(index, tmp_path, format):
+    index.export(tmp_path, name="docs", format=format)
+    before = set(tmp_path.rglob("*"))
+    with pytest.raises(lb.IndexExistsError, match="overwrite"):
+        index.export(tmp_path, name="docs", format=format)
+    too_long = lb.Index.build([lb.Document("x" * 513, "a")])
+    with pytest.raises(lb.UnsupportedError):
+        too_long.export(tmp_path, name="docs", format=format, overwrite=True)
+    assert set(tmp_path.rglob("*")) == before
+    index.export(tmp_path, name="docs", format=format, overwrite=True)
+    assert len(set(tmp_path.rglob("*"))) == len(before)
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(lb.IndexExistsError, match="left alone"):
+        index.export(tmp_path, name="docs", format=format, overwrite=True)
+
+
+@pytest.mark.parametrize(
+    ("building", "options", "error", "message"),
+    [
+        ({"store": False}, {}, lb.UnsupportedError, "does not store"),
+        ({"scoring": "bm25l"}, {}, lb.UnsupportedError, "no bm25l"),
+        ({}, {"scoring": lb.Scoring(k3=8)}, lb.UnsupportedError, "no k3"),
+        ({}, {"format": "tar"}, lb.InputError, "format"),
+        ({}, {"shards": 0}, lb.InputError, "shards"),
+        ({}, {"shards": 1025}, lb.InputError, "shards"),
+        *[({}, {"name": n}, lb.InputError, "name") for n in ["", "A", "*", "a,b", "_all", ".."]],
+    ],
+)
+def test_refusals_write_nothing(tmp_path, building, options, error, message):
+    with pytest.raises(error, match=message):
+        lb.Index.build(["a"], **building).export(tmp_path / "out", **{"name": "docs"} | options)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://me:sec/ret@127.0.0.1:19399/docs",
+        "http://me:12#secret@127.0.0.1:19399/docs",
+        "me:secret@127.0.0.1:19399/docs",
+        "ftp://me:secret@127.0.0.1:19399/docs",
+        "http://me:secret@127.0.0.1:19399",
+    ],
+)
+def test_a_bad_url_is_not_repeated(url):
+    with pytest.raises(lb.InputError) as raised:
+        lb.connect(url)
+    assert "sec" not in str(raised.value)
+
+
+def test_something_that_is_no_client():
+    with pytest.raises(lb.InputError, match="not as dict"):
+        lb.connect({}, "docs")
+
+
+@pytest.mark.servers
+def test_a_server_that_is_down():
+    support.library("elasticsearch")
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        place = f"127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(lb.ServerError, match=f"no usable answer from http://{place}") as raised:
+            lb.connect(f"http://me:secret@{place}", "docs")
+    assert "secret" not in str(raised.value)
