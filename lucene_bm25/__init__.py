@@ -24,6 +24,7 @@ from .errors import (
     UnsupportedError,
 )
 from .explanation import Explanation
+from .feedback import RM3
 from .hits import Highlight, Hit
 from .index import Index
 from .inputs import read_corpus, read_qrels, read_queries, read_run
@@ -52,6 +53,7 @@ _LAZY = {
 }
 
 __all__ = [
+    "RM3",
     "Analyzer",
     "DamagedIndexError",
     "Document",

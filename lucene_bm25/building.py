@@ -6,13 +6,14 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from . import engine
 from .analysis import Analyzer, AnalyzerLike, as_analyzer
 from .documents import Batch
 from .errors import Error, IndexExistsError, InputError
 from .folders import first_build, has_commit
+from .foreign import VIA_KEY
 from .inputs import Corpus
 from .passages import Passages
+from .replacing import read_commit, staged
 from .scoring import Scoring
 from .settings import COMMIT_KEY, CONTENTS, Fields, Settings, analyzers_by_field
 from .writing import Transaction, duplicate_error
@@ -47,24 +48,26 @@ def start_reading(corpus: Corpus, recipe: Recipe) -> tuple[Settings, Iterator[Ba
     return Settings(named, recipe.scoring, store, positions, recipe.passages), chain(first, batches)
 
 
-def check_replaceable(path: Path, overwrite: bool) -> None:
-    """Refuse to replace an index unasked, or one that is not ours."""
+def check_replaceable(path: Path, overwrite: bool) -> bool:
+    """Refuse to replace an index unasked, or one that is not ours. True if built via Pyserini."""
     if not has_commit(path):
-        return
+        return False
     if not overwrite:
         raise IndexExistsError(f"{path} holds an index; pass overwrite=True to replace it")
     try:
-        number, _, data, *_ = engine.call("open", path=str(path))
+        data, _ = read_commit(path)
     except Error as error:
         raise IndexExistsError(f"{path} is not replaced, delete it yourself: {error}") from None
-    engine.Handle(engine.CURRENT, number).release()
-    if COMMIT_KEY not in data:
+    if COMMIT_KEY not in data and VIA_KEY not in data:
         raise IndexExistsError(f"another program wrote {path}, so it is never overwritten")
+    return VIA_KEY in data
 
 
 def build(corpus: Corpus, path: Path, recipe: Recipe, threads: int, overwrite: bool) -> Settings:
     """Writes the index. One that it replaces stays searchable until the new one is committed."""
-    check_replaceable(path, overwrite)
+    if check_replaceable(path, overwrite):
+        with staged(path) as folder:
+            return build(corpus, folder, recipe, threads, overwrite)
     settings, batches = start_reading(corpus, recipe)
     claim = nullcontext() if has_commit(path) else first_build(path)
     with claim, Transaction(path, threads, settings) as transaction:

@@ -12,7 +12,7 @@ from .analysis import Analyzer, Tokenizer
 from .documents import Document
 from .errors import IndexNotFoundError, InputError, UnsupportedError
 from .folders import missing_index
-from .foreign import foreign_document, foreign_settings
+from .foreign import VIA_KEY, foreign_document, foreign_options, foreign_settings
 from .options import Options, SearchOptions, check_options
 from .queries import engine_options
 from .settings import COMMIT_KEY, Settings
@@ -61,10 +61,10 @@ class Commit:
             raise missing_index(path) from None
 
     def _read_settings(self, data: dict[str, str]) -> Settings:
-        if not self.is_ours:
-            fields = self.call("info")["fields"]
-            return foreign_settings(self.source.path, fields, self.source.analyzer)
-        settings = Settings.from_json(data[COMMIT_KEY], self.source.tokenizer)
+        stored = data.get(COMMIT_KEY) or data.get(VIA_KEY)
+        if stored is None:
+            return foreign_settings(self.source.path, self.call, self.source.analyzer)
+        settings = Settings.from_json(stored, self.source.tokenizer)
         if self.source.analyzer not in (None, *settings.fields.values()):
             raise InputError(
                 "this index has another analyzer, and remembers it; to change it, rebuild the index"
@@ -90,7 +90,8 @@ class Commit:
         """Search options, checked, and packed for the engine."""
         if not given and self._defaults:
             return self._defaults
-        options = check_options(self.settings, **given)
+        asked = given if self.is_ours else foreign_options(self.settings, given)
+        options = check_options(self.settings, **asked)
         message = engine_options(options, self.settings, self._analyzers, self.source.cache)
         both = options, msgspec.Raw(msgspec.msgpack.encode(message))
         if not given:

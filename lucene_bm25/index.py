@@ -82,7 +82,10 @@ class Index(Searcher):
         corpus, threads = read_corpus(source), engine.thread_count(threads)
         folder = as_path(tempfile.mkdtemp(prefix="lucene-bm25-") if path is None else path)
         try:
-            settings = building.build(corpus, folder, recipe, threads, overwrite)
+            build = building.build
+            if via:
+                from .pyserini.indexing import build
+            settings = build(corpus, folder, recipe, threads, overwrite)
             tokenizers = (analyzer.tokenizer for analyzer in settings.fields.values())
             index = cls(Source(folder, tokenizer=next(filter(None, tokenizers), None)))
         except BaseException:
@@ -125,7 +128,9 @@ class Index(Searcher):
                 yield self._transaction
                 return
             if not self._latest().is_ours:
-                raise UnsupportedError("another program wrote this index, so it is read-only here")
+                raise UnsupportedError(
+                    "Pyserini or another program wrote this index, so it is read-only here"
+                )
             threads, tokenizer = engine.thread_count(None), self._source.tokenizer
             try:
                 with Transaction(self.path, threads, None, tokenizer) as self._transaction:
@@ -198,6 +203,18 @@ class Index(Searcher):
         return export(
             self, target, name, format, shards, replicas, scoring, pretokenize, overwrite, threads
         )
+
+    def to_pyserini(self, *, pretokenized: bool = False) -> Any:
+        """Pyserini's `LuceneSearcher` on this index, set to its analyzer, k1 and b.
+
+        Pyserini lacks some analyzers, `mixed` among them. With `pretokenized=True` the searcher
+        takes `" ".join(index.analyze(query))` instead.
+        """
+        from .pyserini.searching import lucene_searcher
+
+        searcher = lucene_searcher(self._latest(), pretokenized)
+        searcher._owner = self  # keeps a temporary index on disk
+        return searcher
 
     def close(self) -> None:
         """Release the index's files and memory, and remove it if it is temporary."""

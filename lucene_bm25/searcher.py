@@ -12,6 +12,7 @@ from .commit import Commit, Source
 from .documents import Document, as_id, as_ids
 from .errors import DamagedIndexError, InputError
 from .explanation import Explanation, TermScore
+from .feedback import RM3, expand
 from .filters import Where, parse_where
 from .highlighting import add_highlights
 from .hits import Hit
@@ -46,8 +47,12 @@ class Searcher:
                 self._commit = Commit(self._source, self._commit)
             return self._commit
 
-    def _request(self, query: Query, options: SearchOptions) -> tuple[Commit, dict[str, object]]:
+    def _request(
+        self, query: Query, options: SearchOptions, feedback: RM3 | None = None
+    ) -> tuple[Commit, dict[str, object]]:
         commit = self._latest()
+        if feedback is not None:
+            (query,) = expand(commit, [query], feedback, options, threads=1)
         checked, packed = commit.options(options)
         (prepared,) = prepare_queries([query], commit.settings, checked.syntax)
         return commit, {"query": prepared, "options": packed}
@@ -71,14 +76,15 @@ class Searcher:
         load: bool = True,
         highlight: bool = False,
         best_passage: bool = False,
+        feedback: RM3 | None = None,
         **options: Unpack[SearchOptions],
     ) -> list[Hit]:
         """The best `k` matching documents after the first `offset`, by score and then by id.
 
         A query is plain text, a list of tokens, or a dict of weights by token. `load=False` gives
         only ids and scores. `highlight=True` marks the matches in each hit. `best_passage=True`
-        gives each document once, with its best passage. The options, which every kind of search
-        takes, are:
+        gives each document once, with its best passage. `feedback=RM3()` searches for the query
+        that `expand` gives. The options, which every kind of search takes, are:
 
         scoring: a formula's name or a `Scoring`; by default the one the index was built with.
         where: a filter on metadata, such as {"year": {"$gte": 2020}}.
@@ -88,7 +94,7 @@ class Searcher:
         operator: "and" requires every word. minimum_should_match: 2 words, or "75%" of them.
         syntax: read the query as Lucene's syntax, with "phrases", +required and -excluded terms.
         """
-        commit, request = self._request(query, options)
+        commit, request = self._request(query, options, feedback)
         if highlight:
             commit.require_text("highlighting")
         find = retrieval.best_passages if best_passage else retrieval.top_hits
@@ -107,6 +113,7 @@ class Searcher:
         *,
         drop_self: bool = False,
         best_passage: bool = False,
+        feedback: RM3 | None = None,
         threads: int | None = None,
         **options: Unpack[SearchOptions],
     ) -> Run:
@@ -116,7 +123,10 @@ class Searcher:
         """
         commit, by_id = self._latest(), queries_by_id(queries)
         checked, packed = commit.options(options)
-        prepared = prepare_queries(list(by_id.values()), commit.settings, checked.syntax)
+        asked: list[Any] = list(by_id.values())
+        if feedback is not None:
+            asked = expand(commit, asked, feedback, options, threads)
+        prepared = prepare_queries(asked, commit.settings, checked.syntax)
         depth = retrieval.checked_depth(k) + bool(drop_self)
         if best_passage:
             requests = ({"query": query, "options": packed} for query in prepared)
@@ -128,6 +138,12 @@ class Searcher:
             blocks = retrieval.blocks(commit, prepared, packed, depth, engine.thread_count(threads))
             run = Run._packed(by_id, blocks, checked.scoring, commit.lucene_version)
         return run.without_self_matches(k) if drop_self else run
+
+    def expand(
+        self, query: Query, feedback: RM3 | None = None, **options: Unpack[SearchOptions]
+    ) -> dict[str, float]:
+        """The query after feedback, by default `RM3()`: weights by token, itself a valid query."""
+        return expand(self._latest(), [query], feedback or RM3(), options, threads=1)[0]
 
     def count(self, query: Query, **options: Unpack[SearchOptions]) -> int:
         """How many documents match."""
@@ -157,8 +173,17 @@ class Searcher:
 
         return field_scores(self._latest(), query, ids, fields, scoring)
 
-    def explain(self, query: Query, id: str | int, **options: Unpack[SearchOptions]) -> Explanation:
+    def explain(
+        self,
+        query: Query,
+        id: str | int,
+        *,
+        feedback: RM3 | None = None,
+        **options: Unpack[SearchOptions],
+    ) -> Explanation:
         """A document's score, term by term; or, if it does not match, the tokens of both sides."""
+        if feedback is not None:
+            query = self.expand(query, feedback, **options)
         commit, request = self._request(query, options)
         id, (checked, _), settings = as_id(id), commit.options(options), commit.settings
         if settings.passages:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from ..analysis import Analyzer
 from ..building import default_analyzer
@@ -19,9 +19,20 @@ Inputs = Annotated[
     list[str], Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
 ]
 TitleColumn = Annotated[str | None, Option(help="The column or key of the title.")]
+Collection = Annotated[
+    str | None, Option(metavar="NAME", help="Read with Anserini's parser, such as TrecCollection.")
+]
 
 
-def _corpus(inputs: list[str], title_column: str | None, reading: dict[str, Any]) -> Corpus:
+def _corpus(
+    inputs: list[str], title_column: str | None, reading: dict[str, Any], collection: str | None
+) -> Corpus:
+    if collection:
+        from ..pyserini import read_collection
+
+        if title_column or reading != shared.reading_options():
+            raise BadParameter("--collection does its own reading, and takes no reading options")
+        return read_corpus([read_collection(name, collection) for name in inputs])
     return read_corpus(
         [read_corpus(Path(name), title_column=title_column, **reading) for name in inputs]
     )
@@ -54,6 +65,7 @@ def index_command(
     overlap: Annotated[int, Option(help="Characters that passages share.")] = 0,
     via: Annotated[str | None, Option(help="'pyserini' has Pyserini write the index.")] = None,
     title_column: TitleColumn = None,
+    collection: Collection = None,
     overwrite: shared.Overwrite = False,
     threads: shared.Threads = None,
     json: shared.Json = False,
@@ -80,7 +92,7 @@ def index_command(
         source = inputs[0]
         options["scoring"] = None if (scoring, k1, b) == (None, None, None) else formula
     else:
-        source = _corpus(inputs, title_column, reading)
+        source = _corpus(inputs, title_column, reading, collection)
     with Index.build(source, directory, overwrite=overwrite, threads=threads, **options) as index:
         _report(json, "indexed", len(index), "passage" if passages else "document")
 
@@ -91,6 +103,7 @@ def add(
     inputs: Inputs,
     reading: dict[str, Any],
     title_column: TitleColumn = None,
+    collection: Collection = None,
     json: shared.Json = False,
 ) -> None:
     """Add documents, replacing those with the same ids.
@@ -98,7 +111,11 @@ def add(
     \b
     lucene-bm25 add my-index new.jsonl
     """
-    _report(json, "added", len(Index.open(directory).add(_corpus(inputs, title_column, reading))))
+    _report(
+        json,
+        "added",
+        len(Index.open(directory).add(_corpus(inputs, title_column, reading, collection))),
+    )
 
 
 def delete(

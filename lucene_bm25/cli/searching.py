@@ -8,9 +8,12 @@ from typer import Argument, Option
 
 from ..atomic import check_target
 from ..display import harmless
+from ..feedback import RM3
 from ..hits import Highlight, Hit
 from ..inputs import read_queries
+from ..queries import Query
 from . import options as shared
+from .baselines import feedback_options
 from .output import coloured, counted, print_json
 
 QueryText = Annotated[str, Argument(metavar="QUERY")]
@@ -18,11 +21,12 @@ Tokens = Annotated[bool, Option("--tokens", help="Queries are ready tokens, with
 BestPassage = Annotated[bool, Option("--best-passage", help="One hit for each split document.")]
 
 
-@shared.with_groups(session=shared.search_options)
+@shared.with_groups(session=shared.search_options, feedback=feedback_options)
 def search(
     directory: shared.Directory,
     query: QueryText,
     session: shared.Session,
+    feedback: RM3 | None,
     k: Annotated[int, Option("-k", help="How many hits.")] = 10,
     offset: Annotated[int, Option(help="How many hits to skip.")] = 0,
     count: Annotated[bool, Option("--count", help="Only count the matches.")] = False,
@@ -37,7 +41,9 @@ def search(
     lucene-bm25 search my-index '"heat transfer" -laminar' --syntax --json
     """
     index, options = session.open(directory)
-    terms = query.split() if tokens else query
+    terms: Query = query.split() if tokens else query
+    if feedback:
+        terms = index.expand(terms, feedback, **options)
     if count:
         print(index.count(terms, **options))
         return
@@ -69,12 +75,15 @@ def _print_hit(hit: Hit) -> None:
         print(f"    {coloured(best.snippet())}")
 
 
-@shared.with_groups(session=shared.search_options, reading=shared.reading_options)
+@shared.with_groups(
+    session=shared.search_options, feedback=feedback_options, reading=shared.reading_options
+)
 def run(
     directory: shared.Directory,
     queries: Annotated[Path, Argument(metavar="QUERIES", help="JSONL, TSV, CSV or TREC topics.")],
     output: Annotated[Path, Option("-o", "--output", help="The TREC run file to write.")],
     session: shared.Session,
+    feedback: RM3 | None,
     reading: dict[str, Any],
     k: Annotated[int, Option("-k", help="How many hits a query.")] = 1000,
     drop_self: Annotated[bool, Option("--drop-self", help="No hit with its query's id.")] = False,
@@ -95,19 +104,22 @@ def run(
     index, options = session.open(directory)
     options |= {"drop_self": drop_self, "best_passage": best_passage, "threads": threads}
     by_id = {id: text.split() if tokens else text for id, text in texts.items()}
-    index.search_many(by_id, k, **options).write(output, tag, overwrite=overwrite)
+    index.search_many(by_id, k, feedback=feedback, **options).write(
+        output, tag, overwrite=overwrite
+    )
     if json:
         print_json({"queries": len(by_id), "run": str(output)})
     else:
         print(f"wrote {counted(len(by_id), 'ranking')} to {harmless(str(output))}")
 
 
-@shared.with_groups(session=shared.search_options)
+@shared.with_groups(session=shared.search_options, feedback=feedback_options)
 def explain(
     directory: shared.Directory,
     query: QueryText,
     id: Annotated[str, Argument(metavar="ID")],
     session: shared.Session,
+    feedback: RM3 | None,
     tokens: Tokens = False,
     json: shared.Json = False,
 ) -> None:
@@ -117,7 +129,9 @@ def explain(
     lucene-bm25 explain my-index "heat transfer" doc-1
     """
     index, options = session.open(directory)
-    explanation = index.explain(query.split() if tokens else query, id, **options)
+    explanation = index.explain(
+        query.split() if tokens else query, id, feedback=feedback, **options
+    )
     if json:
         print_json(explanation)
     else:

@@ -19,7 +19,9 @@ from .output import counted, print_json
 def crosscheck_command(
     directory: shared.Directory,
     queries: Annotated[Path, Argument(metavar="QUERIES", help="JSONL, TSV, CSV or TREC topics.")],
-    against: Annotated[str, Option(metavar="URL/NAME", help="A server's index.")],
+    against: Annotated[
+        str, Option(metavar="URL/NAME", help="A server's index, a run file, or pyserini.")
+    ],
     session: shared.Session,
     reading: dict[str, Any],
     k: Annotated[int, Option("-k", help="How many hits a query.")] = 100,
@@ -33,6 +35,7 @@ def crosscheck_command(
 
     \b
     lucene-bm25 crosscheck my-index queries.tsv --against http://localhost:9200/docs
+    lucene-bm25 crosscheck my-index queries.tsv --against theirs.run
     """
     named = {
         ours: theirs or "" for ours, theirs in (shared.named_values(server_fields) or {}).items()

@@ -1,5 +1,6 @@
 """Compare our rankings with those of another system, and explain the differences."""
 
+import os
 from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Unpack
@@ -30,11 +31,23 @@ def crosscheck(
     `against` is a server's index: URL/NAME, a URL or client with `name`, or what `connect`
     returns. It is only read, with the `match` queries that its users would send; `dfs=True` pools
     the statistics of its shards. `server_fields` gives the server's name for a field of ours.
-    The options are those of `Index.search`.
+
+    `against` may also be "pyserini", which searches this same index, or a run or its file. The
+    options are those of `Index.search`.
     """
     by_id, k = queries_by_id(queries), checked_count("k", k)
     if not by_id:
         raise InputError("there are no queries to compare")
+
+    is_path = isinstance(against, str) and not against.startswith(("http://", "https://"))
+    if is_path or isinstance(against, os.PathLike | Mapping):
+        from . import peers
+
+        if name or dfs or server_fields:
+            raise InputError("name, dfs and server_fields are for a server, given by its URL")
+        if against == "pyserini":
+            return peers.against_pyserini(index, by_id, k, options)
+        return peers.against_run(index, by_id, against, k, options)
 
     from ..servers import ServerIndex, connect
     from .server import against_server

@@ -36,6 +36,7 @@ public final class Engine implements UnaryOperator<byte[]> {
       case "score" -> new Explainer(request).scores(request.list("ids"));
       case "explain" -> new Explainer(request).explain(request.bytes("id"));
       case "highlight" -> new Highlighter(request).spans(request.list("texts"));
+      case "feedback" -> new Feedback(request).terms();
       case "syntax_pieces" -> Syntax.pieces(request.string("text"));
       case "analyzer" -> Handles.add(new Analysis(request));
       case "analyze" -> request.handle("analyzer", Analysis.class).describe(request.get("text"));
@@ -55,6 +56,9 @@ public final class Engine implements UnaryOperator<byte[]> {
       case "writer" -> Writer.open(request);
       case "release" -> Handles.release(request.integer("handle"));
       default -> {
+        if (op.startsWith("foreign.")) {
+          yield Foreign.call(op, request);
+        }
         if (op.startsWith("shards.")) {
           yield Shards.call(op, request);
         }
