@@ -10,6 +10,7 @@ from .documents import Batch, Document
 from .errors import InputError
 from .settings import CONTENTS, Settings, field_text
 
+_DOCUMENT_SIZE = "the document's size in bytes"
 _encode_json = msgspec.json.Encoder(enc_hook=metadata.plain).encode
 _Prepare = Callable[[list[str]], Sequence[object]]
 
@@ -45,7 +46,7 @@ class Columns:
         contents = [
             document.contents if document.title else document.text for document in documents
         ]
-        _check_sizes("the document's size in bytes", contents, limits.DOCUMENT_BYTES)
+        _check_sizes(_DOCUMENT_SIZE, contents, limits.DOCUMENT_BYTES)
         columns: dict[str, object] = {}
         if self._settings.passages:
             documents = list(passages.split(documents, self._settings.passages))
@@ -58,10 +59,7 @@ class Columns:
             ]
         if self._settings.store:
             columns["raws"] = raws = list(map(_encode_json, documents))
-            # As JSON, a text can take twice its bytes in escapes.
-            limits.check(
-                "the stored size of the document", max(map(len, raws)), 2 * limits.DOCUMENT_BYTES
-            )
+            limits.check(_DOCUMENT_SIZE, max(map(len, raws)), limits.DOCUMENT_BYTES)
         columns["ids"] = ids
         columns["fields"] = [self._field(name, documents, contents) for name in self._handles]
         # Packed here, so that text that is not Unicode fails while its document is known.
