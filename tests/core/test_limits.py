@@ -44,7 +44,7 @@ def test_a_document_past_a_limit_is_refused_by_its_place(make, message, tmp_path
 def test_a_document_at_the_limits_is_kept():
     metadata = nested("a", limits.METADATA_DEPTH, 1) | {f"k{n}": n for n in range(1900)}
     document = lb.Document(
-        "x" * limits.ID_BYTES, metadata=metadata, tokens=["y" * limits.TOKEN_BYTES]
+        "x" * limits.ID_BYTES, "text", metadata=metadata, tokens=["y" * limits.TOKEN_BYTES]
     )
     with lb.Index.build([document]) as index:
         assert (
@@ -79,7 +79,8 @@ def test_a_search_past_a_limit_is_refused(arguments, message):
         assert len(index.search("needle", highlight=True)[0].highlights["text"].spans) == 1
         """,
         """
-        text = "".join(random.Random(1).choices("中华人民共和国机器学习的了在𠮷", k=350_000)) + "北京"
+        characters = random.Random(1).choices("中华人民共和国机器学习的了在𠮷", k=350_000)
+        text = "".join(characters) + "北京"
         for analyzer in ("mixed", "cjk", "jieba"):
             assert lb.Index.build([text, "啊" * 350_000], analyzer=analyzer).count("北京") == 1
         """,
