@@ -58,13 +58,27 @@ def split(documents: list[Document], how: Passages) -> Iterator[Document]:
         if document.tokens is not None:
             raise InputError(f"document {document.id!r} has ready tokens, which cannot be split")
         text, done = document.text, 0
-        chunks = splitter.chunk_indices(_without_false_ends(text, how.size)) or [(0, "")]
-        for number, (start, chunk) in enumerate(chunks):
-            end = start + len(chunk)
-            after = text[end:] if number == len(chunks) - 1 else ""
+        spans = list(_spans(splitter, _without_false_ends(text, how.size), how.size)) or [(0, 0)]
+        for number, (start, end) in enumerate(spans):
+            after = text[end:] if number == len(spans) - 1 else ""
             place = _Place(str(document.id), start, end, text[done:start], after)
             id, done = f"{document.id}#{number}", end
             yield Document(id, text[start:end], document.title, document.metadata, passage=place)
+
+
+def _spans(splitter: Any, text: str, size: int) -> Iterator[tuple[int, int]]:
+    """Goes a window at a time: on text without sentence ends, the splitter takes quadratic time."""
+    window, offset, done = 8 * size, 0, 0
+    while offset < len(text):
+        following = offset + window
+        for start, chunk in splitter.chunk_indices(text[offset:following]):
+            if start > window - 2 * size and following < len(text):  # the edge may have cut it
+                following = offset + start
+                break
+            if (end := offset + start + len(chunk)) > done:
+                yield offset + start, end
+                done = end
+        offset = following
 
 
 def _without_false_ends(text: str, size: int) -> str:

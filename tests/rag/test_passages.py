@@ -99,6 +99,14 @@ def test_lists_and_logs_are_cut_between_lines(line):
     assert [line for each in found for line in each.text.split("\n")] == lines
 
 
+@pytest.mark.parametrize("unit", ["word ", "好"])
+def test_a_long_text_without_sentences_loses_nothing(unit):
+    text = unit * 50_000
+    found = passages_of(text, 500)
+    assert "".join(bare(each.text) for each in found) == bare(text)
+    assert len(found) == len(text) // 500
+
+
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     st.lists(st.text("ab Z.。好😀\u0301\n\r\t\u3000", max_size=80), min_size=1, max_size=8),
