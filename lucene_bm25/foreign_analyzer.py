@@ -18,6 +18,7 @@ _GOOD_FIT, _POOR_FIT = 0.9, 0.5
 _TERMS_TO_JUDGE_STEMS = 30
 # The bundled Java cannot segment Thai.
 _OTHERS = [name for name in names.STOCK if name not in ("english", "thai")]
+_STOP_WORDS = ["the", "of", "and"]
 # Common words that `english` neither drops nor changes.
 _ENGLISH = ["from", "have", "which", "can", "more", "all", "new", "we", "you", "than", "also"]
 
@@ -44,18 +45,24 @@ def likely_analyzer(
     texts = {number: text[:_SAMPLE_CHARACTERS] for number, text in texts.items() if text.strip()}
     name = _from_texts(call, field, texts) if texts else None
     name = name or _from_terms(call, field, stats)
-    if name != "english":
-        action = (
-            f"its terms fit {name!r}, which is used"
-            if name
-            else "searches with it may miss most matches"
-        )
-        warnings.warn(
-            f"{path} does not seem to be built with Pyserini's default analyzer, 'english':"
-            f" {action}. Name the right one with analyzer=NAME",
-            stacklevel=2,
-        )
-    return Analyzer(name or "english")
+    analyzer, fitting = Analyzer(name or "english"), repr(name)
+    if name == "english":
+        if _occurrences(call, field, _STOP_WORDS) < stats["tokens"] / 100:
+            return analyzer
+        analyzer, fitting = Analyzer("english", stopwords=()), "'english' without a stop list"
+    outcome = (
+        f"its terms fit {fitting}, which is used" if name else "searches may miss most matches"
+    )
+    warnings.warn(
+        f"{path} does not seem to be built with Pyserini's default analyzer, 'english':"
+        f" {outcome}. Name the right one with analyzer=NAME",
+        stacklevel=2,
+    )
+    return analyzer
+
+
+def _occurrences(call: Call, field: str, terms: list[str]) -> int:
+    return sum(total for _, total in call("term_stats", terms=terms, field=field))
 
 
 def _from_texts(call: Call, field: str, texts: Mapping[int, str]) -> str | None:
@@ -88,10 +95,8 @@ def _from_terms(call: Call, field: str, stats: Mapping[str, int]) -> str | None:
         return None
     if sum(not term.isascii() for term in terms if counts[term] > 1) > len(terms) / 2:
         return None
-    if stats["tokens"] > 1_000:
-        common = sum(total for _, total in call("term_stats", terms=_ENGLISH, field=field))
-        if common < stats["tokens"] / 1_000:
-            return None
+    if _occurrences(call, field, _ENGLISH) < stats["tokens"] // 1_000:
+        return None
     return "english"
 
 

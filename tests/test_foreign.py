@@ -8,6 +8,7 @@ from support import data
 
 import lucene_bm25 as lb
 from lucene_bm25 import engine
+from lucene_bm25.analysis import as_analyzer
 from lucene_bm25.cli import main
 from lucene_bm25.columns import preparing
 from lucene_bm25.compatibility import opens_in
@@ -36,10 +37,11 @@ def contents_of(folder):
 
 def written(path, texts, analyzer, *, store=True, fields=("contents",), on=engine.CURRENT):
     """An index in Anserini's layout that, like Anserini's, records no settings."""
-    settings = Settings(dict.fromkeys(fields, lb.Analyzer(analyzer)), lb.Scoring(), store)
+    analyzer = as_analyzer(analyzer)
+    settings = Settings(dict.fromkeys(fields, analyzer), lb.Scoring(), store)
     documents = lb.read_corpus(texts).batches()
     number, _ = on.call("writer", path=str(path), create=True, threads=1)
-    handle = lb.Analyzer(analyzer)._handle(on)
+    handle = analyzer._handle(on)
     with preparing(settings, 1) as columns:
         for batch in documents:
             for id, document in enumerate(batch.documents):
@@ -184,6 +186,12 @@ def test_another_analyzer_is_noticed_and_used(tmp_path, texts, analyzer, store, 
 def test_an_analyzer_that_cannot_be_named_is_warned_of(tmp_path, texts, analyzer):
     with pytest.warns(UserWarning, match="may miss most matches"):
         lb.Index.open(written(tmp_path, texts, analyzer, store=False))
+
+
+def test_kept_stop_words_are_noticed(tmp_path):
+    path = written(tmp_path, ENGLISH, lb.Analyzer("english", stopwords=[]))
+    with pytest.warns(UserWarning, match="without a stop list"):
+        assert lb.Index.open(path).count("the") == 3
 
 
 def test_real_english_without_text_draws_no_warning(tmp_path):
