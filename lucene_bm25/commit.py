@@ -1,6 +1,7 @@
 """One commit of an index, held open. All the steps of one search see the same commit."""
 
 import os
+import pickle
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,7 +45,7 @@ class Commit:
         self._analyzers = {
             name: analyzer._handle(self.engine) for name, analyzer in self.settings.fields.items()
         }
-        self._defaults: tuple[Options, msgspec.Raw] | None = None
+        self._latest_options: tuple[bytes, tuple[Options, msgspec.Raw]] | None = None
 
     def _open(self, previous: "Commit | None") -> Any:
         path = self.source.path
@@ -88,15 +89,20 @@ class Commit:
 
     def options(self, given: SearchOptions) -> tuple[Options, msgspec.Raw]:
         """Search options, checked, and packed for the engine."""
-        if not given and self._defaults:
-            return self._defaults
+        try:
+            key = pickle.dumps(given)  # unlike ==, it tells 1 from True
+        except (TypeError, AttributeError, RecursionError, pickle.PicklingError):
+            return self._check(given)
+        latest = self._latest_options
+        if latest is None or latest[0] != key:
+            latest = self._latest_options = key, self._check(given)
+        return latest[1]
+
+    def _check(self, given: SearchOptions) -> tuple[Options, msgspec.Raw]:
         asked = given if self.is_ours else foreign_options(self.settings, given)
         options = check_options(self.settings, **asked)
         message = engine_options(options, self.settings, self._analyzers, self.source.cache)
-        both = options, msgspec.Raw(msgspec.msgpack.encode(message))
-        if not given:
-            self._defaults = both
-        return both
+        return options, msgspec.Raw(engine.pack(message))
 
     def require_text(self, purpose: str) -> None:
         """Refuse an index that stores no text."""

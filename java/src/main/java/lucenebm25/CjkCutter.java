@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.text.Normalizer;
 import java.util.Set;
+import org.apache.lucene.internal.hppc.LongIntHashMap;
 import org.apache.lucene.util.ArrayUtil;
 import org.apache.lucene.util.BytesRef;
 
@@ -11,7 +12,7 @@ import org.apache.lucene.util.BytesRef;
  * The {@code mixed} analyzer on text with CJK characters, which Python has folded and segmented.
  * Each character takes one position; the pair and the word that start there are stacked on it.
  *
- * <p>One thread at a time may use an instance.
+ * <p>An instance serves one thread at a time, and always the same {@link Tokens}.
  */
 final class CjkCutter {
   private enum Script {
@@ -30,6 +31,10 @@ final class CjkCutter {
   private BytesRef words;
   private int wordsAt;
   private int[] starts = new int[64];
+  private int[] codes = new int[64];
+
+  // Characters and pairs by their code points, which is faster than hashing their bytes.
+  private final LongIntHashMap termNumbers = new LongIntHashMap();
 
   CjkCutter(WordMemo otherText, Set<BytesRef> stopwords) {
     this.otherText = otherText;
@@ -92,6 +97,8 @@ final class CjkCutter {
       int code = Utf8.codePoint(text, at);
       if (isCjk(code)) {
         starts = ArrayUtil.grow(starts, count + 2);
+        codes = ArrayUtil.grow(codes, count + 2);
+        codes[count] = code;
         starts[count++] = at;
       } else if (isVoicingMark(code) || isVariationSelector(code)) {
         marked = true;
@@ -114,7 +121,7 @@ final class CjkCutter {
   }
 
   private Script scriptAt(int character) {
-    return script(Utf8.codePoint(text, starts[character]));
+    return script(codes[character]);
   }
 
   /** Kana and Hangul have no segmenter: a stretch of one script counts as a word. */
@@ -161,7 +168,17 @@ final class CjkCutter {
   }
 
   private void add(int first, int last, int role, int base, boolean marked, Tokens out) {
+    boolean isShort = last - first <= 2 && !marked;
+    long key = (long) codes[first] << 21 | (last - first == 2 ? codes[first + 1] : 0);
+    int number = isShort ? termNumbers.getOrDefault(key, -1) : -1;
+    if (number >= 0) {
+      out.add(number, base + first, starts[first], starts[last], role);
+      return;
+    }
     out.add(term(first, last, marked), base + first, starts[first], starts[last], role);
+    if (isShort) {
+      termNumbers.put(key, out.termNumber(out.size - 1));
+    }
   }
 
   private BytesRef term(int first, int last, boolean marked) {

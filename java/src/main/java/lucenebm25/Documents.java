@@ -60,11 +60,42 @@ final class Documents {
 
   static List<BytesRef> ids(IndexReader reader, int[] documents) throws IOException {
     BytesRef[] ids = new BytesRef[documents.length];
-    BinaryDocValues values = null;
-    int base = 0;
-    int end = 0;
+    IdReader idReader = new IdReader(reader);
     for (long entry : ascending(documents)) {
-      int document = (int) (entry >> 32);
+      ids[(int) entry] = BytesRef.deepCopyOf(idReader.of((int) (entry >> 32)));
+    }
+    return Arrays.asList(ids);
+  }
+
+  /** The ids of very many documents, which are in ascending order. */
+  static Packer.Stream idStream(IndexReader reader, int[] documents) {
+    IdReader idReader = new IdReader(reader);
+    return new Packer.Stream() {
+      private int next;
+
+      @Override
+      public int size() {
+        return documents.length;
+      }
+
+      @Override
+      public BytesRef next() throws IOException {
+        return idReader.of(documents[next++]);
+      }
+    };
+  }
+
+  private static final class IdReader {
+    private final IndexReader reader;
+    private BinaryDocValues values;
+    private int base;
+    private int end;
+
+    IdReader(IndexReader reader) {
+      this.reader = reader;
+    }
+
+    BytesRef of(int document) throws IOException {
       if (document >= end) {
         LeafReaderContext leaf = leafOf(reader, document);
         values = leaf.reader().getBinaryDocValues(Layout.ID);
@@ -74,9 +105,8 @@ final class Documents {
       if (values == null || !values.advanceExact(document - base)) {
         throw Failure.unsupported("this index does not keep its ids as Anserini does");
       }
-      ids[(int) entry] = BytesRef.deepCopyOf(values.binaryValue());
+      return values.binaryValue();
     }
-    return Arrays.asList(ids);
   }
 
   /** Each document's raw JSON; failing that its stored contents, as a list of one; or null. */

@@ -5,11 +5,10 @@ import org.apache.lucene.search.DocIdSetIterator;
 import org.apache.lucene.util.FixedBitSet;
 
 /**
- * Turtle and Flood's MaxScore over decoded postings, a window of documents at a time. Common terms
- * whose best scores together cannot reach the top k are only looked up for the other terms'
- * documents. Scores add up in a double and are rounded once, as in Lucene.
+ * Turtle and Flood's MaxScore over decoded postings: a document is dropped once its remaining terms
+ * cannot lift it into the top k. Scores add up in a double and are rounded once, as in Lucene.
  *
- * <p>The loops over postings have no branch that depends on the data, as none could be predicted.
+ * <p>The loops over postings avoid branches that depend on the data, as none could be predicted.
  * One thread at a time may use an instance.
  */
 final class MaxScore {
@@ -18,6 +17,8 @@ final class MaxScore {
     float score(int document);
   }
 
+  private static final int FEW_TERMS = 10;
+  private static final int BLOCK = 256;
   private static final int WINDOW = 8192;
 
   // Adding any score to it, even zero, clears the sign.
@@ -30,85 +31,116 @@ final class MaxScore {
   private final int[] candidates = new int[WINDOW + 1];
   private final double[] sums = new double[WINDOW + 1];
   private final TopK top = new TopK();
+  private final IntList seenDocuments = new IntList();
+  private long[] seen = new long[0];
   private int count;
+  private FixedBitSet filter;
+  private Rescorer rescorer;
 
   MaxScore() {
     Arrays.fill(window, UNTOUCHED);
   }
 
-  /** {@code filter} and {@code rescorer} may be null. Reorders {@code terms}. */
+  /** {@code passing} and {@code exact} may be null. Reorders {@code terms}. */
   TopHits search(
-      ScoredPostings[] terms, int k, IdOrder order, FixedBitSet filter, Rescorer rescorer) {
+      ScoredPostings[] terms, int k, IdOrder order, FixedBitSet passing, Rescorer exact) {
+    filter = passing;
+    rescorer = exact;
     Arrays.sort(terms);
     double[] weakerCanAdd = new double[terms.length + 1];
     float least = 0;
-    int common = 0;
     for (int i = 0; i < terms.length; i++) {
       weakerCanAdd[i + 1] = weakerCanAdd[i] + terms[i].maxScore;
       least = Math.max(least, terms[i].floor(k));
-      common += terms[i].bits == null ? 0 : 1;
     }
     top.reset(order, k, filter == null ? least : 0);
+    int maxDoc = order.rankOfDocument().length;
+    if (seen.length <= maxDoc >> 6) {
+      seen = new long[(maxDoc >> 6) + 1];
+    }
+    if (terms.length <= FEW_TERMS) {
+      strongestFirst(terms, weakerCanAdd);
+    } else {
+      windowByWindow(terms, weakerCanAdd);
+    }
+    for (; seenDocuments.size > 0; seenDocuments.size--) {
+      seen[seenDocuments.items[seenDocuments.size - 1] >> 6] = 0;
+    }
+    filter = null;
+    rescorer = null;
+    return top.finish();
+  }
+
+  /**
+   * Each term's documents in turn, looked up in the weaker terms only: one that holds a stronger
+   * term has had its turn. The best documents come early, and the weakest terms are never read.
+   */
+  private void strongestFirst(ScoredPostings[] terms, double[] weakerCanAdd) {
+    int[] cursors = new int[terms.length];
+    for (int i = terms.length - 1; i >= 0; i--) {
+      Arrays.fill(cursors, 0);
+      for (int at = 0; at < terms[i].size && weakerCanAdd[i + 1] >= needed(); at += BLOCK) {
+        take(terms[i], at, Math.min(at + BLOCK, terms[i].size), needed() - weakerCanAdd[i]);
+        complete(terms, i, cursors, weakerCanAdd);
+      }
+    }
+  }
+
+  /** With many terms, adding up the essential ones' postings is cheaper than looking them up. */
+  private void windowByWindow(ScoredPostings[] terms, double[] weakerCanAdd) {
     int[] cursors = new int[terms.length];
     for (int essential = 0; ; ) {
-      double needed = top.least() * SLACK;
-      while (essential < common && weakerCanAdd[essential + 1] < needed) {
+      while (essential < terms.length && weakerCanAdd[essential + 1] < needed()) {
         essential++;
       }
-      if (!gather(terms, cursors, essential, needed - weakerCanAdd[essential])) {
-        return top.finish();
+      int first = DocIdSetIterator.NO_MORE_DOCS;
+      for (int i = essential; i < terms.length; i++) {
+        first = Math.min(first, terms[i].documents[cursors[i]]);
       }
-      if (filter != null) {
-        keepPassing(filter.getBits());
+      if (first == DocIdSetIterator.NO_MORE_DOCS) {
+        return;
       }
-      for (int i = essential - 1; i >= 0 && count > 0; i--) {
-        addCommon(terms[i], needed - weakerCanAdd[i]);
+      int end = (int) Math.min((long) first + WINDOW, DocIdSetIterator.NO_MORE_DOCS);
+      count = 0;
+      for (int i = essential; i < terms.length; i++) {
+        cursors[i] = accumulate(terms[i], cursors[i], end);
       }
-      collect(rescorer);
+      drain(needed() - weakerCanAdd[essential]);
+      complete(terms, essential, null, weakerCanAdd);
     }
   }
 
-  /** Takes the next window's candidates from the essential terms, unless they are used up. */
-  private boolean gather(ScoredPostings[] terms, int[] cursors, int essential, double enough) {
-    int first = DocIdSetIterator.NO_MORE_DOCS;
-    int second = DocIdSetIterator.NO_MORE_DOCS;
-    int leader = 0;
-    for (int i = essential; i < terms.length; i++) {
-      int document = terms[i].documents[cursors[i]];
-      second = Math.min(second, Math.max(first, document));
-      if (document < first) {
-        first = document;
-        leader = i;
-      }
-    }
-    count = 0;
-    if (first == DocIdSetIterator.NO_MORE_DOCS) {
-      return false;
-    } else if (second - first >= WINDOW) {
-      cursors[leader] = takeAlone(terms[leader], cursors[leader], second, enough);
-      return true;
-    }
-    int end = (int) Math.min((long) first + WINDOW, DocIdSetIterator.NO_MORE_DOCS);
-    for (int i = essential; i < terms.length; i++) {
-      cursors[i] = accumulate(terms[i], cursors[i], end);
-    }
-    drain(enough);
-    return true;
+  private double needed() {
+    return top.least() * SLACK;
   }
 
-  /** No other essential term has a document before {@code end}, so there is nothing to add up. */
-  private int takeAlone(ScoredPostings term, int from, int end, double enough) {
+  /** Adds the weakest terms to the candidates, which ascend if there are cursors, and collects. */
+  private void complete(ScoredPostings[] terms, int weaker, int[] cursors, double[] weakerCanAdd) {
+    if (filter != null) {
+      keepPassing(filter.getBits());
+    }
+    for (int i = weaker - 1; i >= 0 && count > 0; i--) {
+      if (terms[i].bits != null) {
+        addCommon(terms[i], needed() - weakerCanAdd[i]);
+      } else if (cursors != null) {
+        cursors[i] = addRare(terms[i], cursors[i], needed() - weakerCanAdd[i]);
+      } else {
+        addBySearch(terms[i]);
+      }
+    }
+    collect();
+  }
+
+  private void take(ScoredPostings term, int from, int to, double enough) {
     int[] documents = term.documents;
     float[] scores = term.scores;
     int kept = 0;
-    int at = from;
-    for (; at < from + 1024 && documents[at] < end; at++) {
+    for (int at = from; at < to; at++) {
       candidates[kept] = documents[at];
       sums[kept] = scores[at];
       kept += reaches(scores[at], enough);
     }
     count = kept;
-    return at;
   }
 
   private int accumulate(ScoredPostings term, int from, int end) {
@@ -162,9 +194,38 @@ final class MaxScore {
     count = kept;
   }
 
-  private void collect(Rescorer rescorer) {
+  private int addRare(ScoredPostings term, int from, double enough) {
+    int[] documents = term.documents;
+    int at = from;
+    int kept = 0;
+    for (int i = 0, size = count; i < size; i++) {
+      int document = candidates[i];
+      while (documents[at] < document) {
+        at++;
+      }
+      double sum = documents[at] == document ? sums[i] + term.scores[at] : sums[i];
+      candidates[kept] = document;
+      sums[kept] = sum;
+      kept += reaches(sum, enough);
+    }
+    count = kept;
+    return at;
+  }
+
+  private void addBySearch(ScoredPostings term) {
     for (int i = 0; i < count; i++) {
-      top.add(candidates[i], rescorer == null ? (float) sums[i] : rescorer.score(candidates[i]));
+      sums[i] += term.scoreOf(candidates[i]);
+    }
+  }
+
+  private void collect() {
+    for (int i = 0; i < count; i++) {
+      int document = candidates[i];
+      if ((seen[document >> 6] >>> document & 1) == 0) {
+        seen[document >> 6] |= 1L << document;
+        seenDocuments.add(document);
+        top.add(document, rescorer == null ? (float) sums[i] : rescorer.score(document));
+      }
     }
   }
 

@@ -1,5 +1,7 @@
 package lucenebm25;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -9,6 +11,13 @@ import org.apache.lucene.util.BytesRef;
 
 /** Writes MessagePack. A BytesRef is text; int[] and float[] are binary, in native byte order. */
 final class Packer {
+  /** A list whose items are made as they are written, so they need no copy. */
+  interface Stream {
+    int size();
+
+    BytesRef next() throws IOException;
+  }
+
   private ByteBuffer out = ByteBuffer.allocate(512);
 
   private Packer() {}
@@ -35,6 +44,12 @@ final class Packer {
       binary(4 * numbers.length).asIntBuffer().put(numbers);
     } else if (value instanceof float[] numbers) {
       binary(4 * numbers.length).asFloatBuffer().put(numbers);
+    } else if (value instanceof Stream stream) {
+      header(0xdd, stream.size(), 24 * stream.size());
+      for (int i = 0; i < stream.size(); i++) {
+        BytesRef text = next(stream);
+        header(0xdb, text.length, text.length).put(text.bytes, text.offset, text.length);
+      }
     } else if (value instanceof List<?> items) {
       header(0xdd, items.size(), 0);
       for (Object item : items) {
@@ -50,6 +65,14 @@ final class Packer {
       out.put((byte) 0xc0);
     } else {
       throw new IllegalArgumentException("cannot pack " + value.getClass());
+    }
+  }
+
+  private static BytesRef next(Stream stream) {
+    try {
+      return stream.next();
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
     }
   }
 

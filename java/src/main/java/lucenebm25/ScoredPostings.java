@@ -161,10 +161,9 @@ final class ScoredPostings implements Comparable<ScoredPostings> {
     return Float.intBitsToFloat(Float.floatToRawIntBits(score) & ifPresent);
   }
 
-  /** Common terms come first, and then the weakest. */
+  /** The weakest comes first. */
   @Override
   public int compareTo(ScoredPostings other) {
-    int byKind = Boolean.compare(bits == null, other.bits == null);
-    return byKind != 0 ? byKind : Float.compare(maxScore, other.maxScore);
+    return Float.compare(maxScore, other.maxScore);
   }
 }

@@ -91,7 +91,7 @@ final class Search {
     return block(Arrays.copyOf(hits, Math.min(next.get(), hits.length)), total.intValue());
   }
 
-  private List<Object> block(TopHits[] hits, int total) throws IOException {
+  private List<Object> block(TopHits[] hits, int total) {
     int[] rows = new int[total];
     float[] scores = new float[total];
     int[] ends = new int[hits.length];
@@ -102,7 +102,7 @@ final class Search {
       ends[i] = end += size;
     }
     int[] distinct = renumber(rows, snapshot.reader.maxDoc());
-    return List.of(Documents.ids(snapshot.reader, distinct), rows, scores, ends);
+    return List.of(Documents.idStream(snapshot.reader, distinct), rows, scores, ends);
   }
 
   /** Returns the distinct documents in order, and replaces each by its place among them. */
