@@ -22,13 +22,20 @@ class Translation:
         self._layout, self._options, self._query = layout, options, query
 
     def whole(self, tree: list[Any]) -> dict[str, Any]:
-        """The query, with the filter of the options."""
-        query = self._clause(tree)
-        if self._options.filter is None:
-            return query
-        return {
-            "bool": {"must": query, "filter": self._layout.metadata.query(self._options.filter)}
-        }
+        """The query, with the filter of the options.
+
+        A shard adds to the pooled statistics only what its own form of the query asks for: nothing
+        if it sees that the filter passes none of its documents, and no field's size for a phrase
+        whose words it lacks. A term that no document has makes it ask.
+        """
+        absent = [
+            {"term": {self._layout.field(name): " "}} for name in self._layout.settings.fields
+        ]
+        parts: dict[str, Any] = {"should": absent} if self._options.syntax else {}
+        if self._options.filter is not None:
+            passing = self._layout.metadata.query(self._options.filter)
+            parts["filter"] = {"bool": {"should": [passing, absent[0]]}}
+        return {"bool": {"must": self._clause(tree)} | parts} if parts else self._clause(tree)
 
     def _clause(self, tree: list[Any], boost: float = 1.0) -> dict[str, Any]:
         boosted = {} if boost == 1 else {"boost": boost}

@@ -26,6 +26,7 @@ from .pages import ReadyTokensError, all_metadata, pages
 from .snapshot import write_snapshot
 
 _SHARDS = 1024  # the servers' limit
+_NOT_IN_OPENSEARCH = ("serbian",)
 
 
 class Export(msgspec.Struct, frozen=True):
@@ -136,4 +137,5 @@ def _has_analyzer(client: Client | None, analyzer: Analyzer) -> bool:
             client.request("POST", "_analyze", body={"analyzer": analyzer.server_name, "text": "a"})
         except RefusalError as error:
             return error.kind != "illegal_argument_exception"
-    return analyzer.server_name is not None
+        return True
+    return analyzer.server_name not in (None, *_NOT_IN_OPENSEARCH)

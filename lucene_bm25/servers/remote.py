@@ -86,6 +86,11 @@ class ServerIndex:
                 f"a server's scoring is fixed with its index: {self._index.name!r} has"
                 f" {held.name} with k1={held.k1:g} and b={held.b:g}"
             )
+        if options.combine == "combined" and len(options.weights) > 1 and self._index.shards > 1:
+            raise UnsupportedError(
+                "combined fields need an export with one shard: a shard ignores the pooled"
+                " statistics of a field in which it lacks the term"
+            )
         prepared = prepare_queries(queries, self.settings, options.syntax)
         trees = self._twin.call("shards.queries", queries=prepared, options=packed)
         pairs = zip(queries, trees, strict=True)

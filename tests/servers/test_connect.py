@@ -1,6 +1,8 @@
 """An exported index answers on its cluster as it does locally."""
 
 import logging
+import random
+from itertools import permutations
 
 import pytest
 import support
@@ -13,7 +15,6 @@ OPTIONS = [
     {},
     {"fields": {"title": 2.5, "text": 0.7}},
     {"fields": {"title": 3, "text": 1}, "combine": "best", "tie_breaker": 0.4},
-    {"fields": {"title": 3, "text": 1}, "combine": "combined"},
     {"minimum_should_match": "40%"},
     {"minimum_should_match": 3, "fields": ["text"]},
     {"where": {"year": {"$gte": 1955}, "odd": True}},
@@ -34,10 +35,6 @@ def remote(server, index):
 
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_runs_are_equal_across_shards(server, index, remote, cranfield, options):
-    if server.name == "opensearch2" and "combined" in options.values():
-        with pytest.raises(lb.ServerError, match="combined_fields"):
-            remote.search("heat", **options)
-        return
     queries = dict(list(cranfield[1].items())[:60])
     expected = index.search_many(queries, 50, scoring=server.scoring, **options)
     assert any(expected.values())
@@ -61,6 +58,20 @@ def test_hits_are_equal(server, index, remote, query, options):
     expected = index.search(query, scoring=server.scoring, **options)
     assert expected
     assert remote.search(query, **options) == expected
+
+
+def test_combined_fields_on_one_shard_only(server, index, remote, cranfield, name):
+    options = {"fields": {"title": 3, "text": 1}, "combine": "combined"}
+    with pytest.raises(lb.UnsupportedError, match="one shard"):
+        remote.search("heat", **options)
+    index.export(server.url, name=name)
+    whole, queries = lb.connect(server.url, name), list(cranfield[1].values())[:60]
+    if server.name == "opensearch2":
+        with pytest.raises(lb.ServerError, match="combined_fields"):
+            whole.search("heat", **options)
+    else:
+        expected = index.search_many(queries, 50, scoring=server.scoring, **options)
+        assert whole.search_many(queries, 50, **options) == expected
 
 
 def test_nothing_to_find(remote):
@@ -143,3 +154,41 @@ def test_a_password_is_never_shown_or_stored(server, remote, caplog):
         lb.connect(server.url, "nothing")
     shown = [wrong.value, unknown.value, remote, caplog.text, server("GET", "connected")]
     assert "loopback-" not in str(shown)
+
+
+@pytest.fixture(scope="module")
+def sparse(server):
+    """So few documents that most shards lack most terms and values."""
+    draw, words = random.Random(0), "abcdefgh"
+    documents = [
+        lb.Document(
+            text=" ".join(draw.choices(words, k=draw.randint(0, 4))),
+            title=" ".join(draw.choices(words, k=draw.randint(0, 2))),
+            metadata={"n": n, "day": f"2020-01-{n + 1:02}"},
+        )
+        for n in range(16)
+    ]
+    index = lb.Index.build(documents, analyzer="standard", fields=["title", "text"])
+    index.export(server.url, name="sparse", shards=6, overwrite=True)
+    return index, lb.connect(server.url, "sparse")
+
+
+@pytest.mark.parametrize(
+    ("form", "options"),
+    [
+        ("{} {}", {}),
+        ("{} {}", {"where": {"n": {"$gte": 13}}}),
+        ("{} {}", {"where": {"day": {"$lt": "2020-01-04"}}}),
+        ("{} {}", {"where": {"n": 3, "$id": [3, 4]}}),
+        ("{} {}", {"operator": "and", "combine": "best"}),
+        ('"{} {}"', {"syntax": True}),
+        ('+title:{} +{}* "a b"~2', {"syntax": True}),
+    ],
+    ids=str,
+)
+def test_shards_without_a_match_still_count(server, sparse, form, options):
+    index, remote = sparse
+    queries = [form.format(*pair) for pair in permutations("abcdefgh", 2)]
+    expected = index.search_many(queries, scoring=server.scoring, **options)
+    assert any(expected.values())
+    assert remote.search_many(queries, **options) == expected

@@ -7,6 +7,7 @@ import pytest
 import support
 
 import lucene_bm25 as lb
+from lucene_bm25.analysis.names import STOCK
 from lucene_bm25.cli import main
 
 pytestmark = pytest.mark.servers
@@ -99,6 +100,24 @@ def test_plain_metadata_is_mapped_as_users_would(server, name, send):
         {"range": {"metadata.day": {"gte": "2020-01-01"}}},
     ]:
         assert server("POST", f"{name}/_count", {"query": query})["count"] == 2
+
+
+@pytest.mark.parametrize("server", ["opensearch3", "opensearch2"], indirect=True)
+def test_the_analyzers_left_to_the_server_give_our_tokens(server, tmp_path):
+    text = (
+        "The dogs' running; l'été des chevaux, die Häuser und los niños, dell'arte, het huis, os"
+        " cães, İstanbul'da ve, och hästarna, и книги, τα βιβλία, الكتاب و کتاب‌ها, किताबें और, "
+        "ภาษาไทย, 北京大学ＡＢ, an t-athair, ja talot, és házak, ০১২"
+    )
+    index = lb.Index.build([], fields={name: name for name in STOCK})
+    assert index.export(tmp_path, name="all").pretokenized == ["serbian"]
+
+    def their_tokens(name):
+        answer = server("POST", "_analyze", {"analyzer": name, "text": text})
+        return [token["token"] for token in answer["tokens"]]
+
+    left = set(STOCK) - {"serbian"}
+    assert [name for name in left if their_tokens(name) != index.analyze(text, name)] == []
 
 
 def test_ready_tokens_arrive_whole(server, name, send):
