@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from .fusion import fuse
     from .hybrid import Hybrid
     from .servers import connect
+    from .snapshots import build_snapshot
     from .sparse import SparseEncoder
     from .tuning import tune
 
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
 _LAZY = {
     "Hybrid": "hybrid",
     "SparseEncoder": "sparse",
+    "build_snapshot": "snapshots",
     "compare": "comparison",
     "connect": "servers",
     "evaluate": "evaluation",
@@ -74,6 +76,7 @@ __all__ = [
     "ServerError",
     "SparseEncoder",
     "UnsupportedError",
+    "build_snapshot",
     "compare",
     "connect",
     "crosscheck",

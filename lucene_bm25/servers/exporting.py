@@ -61,16 +61,13 @@ def export(
     commit, name = searcher._latest(), checked_name(name)
     is_folder = isinstance(target, str | PathLike) and not is_url(target)
     chosen = commit.settings.scoring if scoring is None else as_scoring(scoring)
-    shards, replicas = checked_count("shards", shards), checked_count("replicas", replicas, least=0)
-    limits.check("the number of shards", shards, _SHARDS)
+    shards, replicas = checked_copies(shards, replicas)
     threads = engine.thread_count(threads)
-    _check(commit, chosen, format, is_folder)
+    _check(commit, format, is_folder)
     with ExitStack() as stack:
         client = None if is_folder else stack.enter_context(closing(Client(target)))
         native = client.scoring_name if client else "lucene" if format == "snapshot" else None
-        # OpenSearch 3 dropped the (k1+1) factor, but can be asked for it.
-        keeps_factor = native == "lucene" and chosen.name == "elasticsearch"
-        similarity = "LegacyBM25" if keeps_factor else "BM25"
+        similarity, served = server_scoring(chosen, native)
 
         def write(layout: Layout) -> None:
             definition = layout.definition(chosen, similarity, shards, replicas)
@@ -84,12 +81,14 @@ def export(
                 return
             with staged(as_path(target), overwrite) as folder:
                 if format == "snapshot":
-                    write_snapshot(commit, layout, folder, name, definition, threads)
+                    write_snapshot(
+                        pages(commit, layout), commit, layout, folder, name, definition, threads
+                    )
                 else:
                     bulk.write_files(folder, definition, sources)
 
         fields = commit.settings.fields
-        cut = [own for own in fields if pretokenize or not _has_analyzer(client, fields[own])]
+        cut = [own for own in fields if pretokenize or not has_analyzer(client, fields[own])]
         layout = Layout(
             commit.settings, cut, plain_types(commit.settings.metadata, all_metadata(commit))
         )
@@ -107,15 +106,13 @@ def export(
         name,
         commit.size,
         shards,
-        Scoring("elasticsearch" if keeps_factor else native, chosen.k1, chosen.b)
-        if native
-        else None,
+        served,
         {own: layout.field(own) for own in fields},
         layout.pretokenized,
     )
 
 
-def _check(commit: Commit, scoring: Scoring, format: str, is_folder: bool) -> None:
+def _check(commit: Commit, format: str, is_folder: bool) -> None:
     if format not in ("bulk", "snapshot"):
         raise InputError(f"format must be 'bulk' or 'snapshot', not {format!r}")
     if format == "snapshot" and not is_folder:
@@ -125,12 +122,26 @@ def _check(commit: Commit, scoring: Scoring, format: str, is_folder: bool) -> No
             "another program wrote this index; export it as bulk, or build one from its documents"
         )
     commit.require_text("an export")
+
+
+def checked_copies(shards: int, replicas: int) -> tuple[int, int]:
+    """The numbers of shards and of replicas."""
+    limits.check("the number of shards", checked_count("shards", shards), _SHARDS)
+    return int(shards), checked_count("replicas", replicas, least=0)
+
+
+def server_scoring(scoring: Scoring, native: str | None) -> tuple[str, Scoring | None]:
+    """The similarity to ask of a server whose BM25 we call `native`, and the scoring it gives."""
     if not scoring.is_lucene or scoring.k3 is not None:
         lacking = "k3" if scoring.is_lucene else f"{scoring.name} scoring"
         raise UnsupportedError(f"servers have no {lacking}; export with scoring='lucene'")
+    # OpenSearch 3 dropped the (k1+1) factor, but can be asked for it.
+    if (native, scoring.name) == ("lucene", "elasticsearch"):
+        return "LegacyBM25", scoring
+    return "BM25", Scoring(native, scoring.k1, scoring.b) if native else None
 
 
-def _has_analyzer(client: Client | None, analyzer: Analyzer) -> bool:
+def has_analyzer(client: Client | None, analyzer: Analyzer) -> bool:
     """Whether a stock server has this analyzer, and the given one was not built without it."""
     if client and analyzer.server_name:
         try:

@@ -71,7 +71,7 @@ def plain_types(schema: Schema, all_metadata: Iterable[Mapping[str, Any]]) -> di
 
 def _fits(server_type: str, kind: str, value: Any, values: Mapping[str, Any]) -> bool:
     if not kind:  # null and [] fit every type, and an empty object none
-        return b"{}" not in msgspec.json.encode(values)
+        return b"{}" not in msgspec.json.encode(values, enc_hook=metadata.plain)
     if kind == "text" and server_type == "date":
         return bool(_PLAIN_DATE.fullmatch(value) and metadata.as_moment(value))
     if kind == "text":

@@ -29,6 +29,7 @@ class Page(NamedTuple):
     sources: list[str]  # each one line of JSON
     tokens: dict[str, list[str]]  # by the server's field
     values: list[list[Any]] | None  # of metadata, as [field, value, field, value, ...]
+    texts: object = None  # the fields of `Columns.pack`, where no index has their postings
 
 
 def stored_pages(commit: Commit) -> Iterator[tuple[list[str], list[str]]]:
@@ -52,16 +53,24 @@ def pages(commit: Commit, layout: Layout) -> Iterator[Page]:
     """Every document. A source is the stored JSON, with whatever the layout adds to it."""
     settings, done = layout.settings, 0
     main_is_cut = settings.field_named(None) in layout.pretokenized
-    is_as_stored = not (settings.metadata or settings.passages or layout.pretokenized)
     with progress("documents", commit.size) as report:
         for ids, raws in stored_pages(commit):
-            _check_ids(ids)
             suspects = (raw for raw in raws if '"tokens":[' in raw)
             if not main_is_cut and any(_decode(raw).tokens is not None for raw in suspects):
                 raise ReadyTokensError
-            yield Page(ids, raws, {}, None) if is_as_stored else _extended(ids, raws, layout)
+            yield page_of(ids, raws, layout)
             done += len(ids)
             report(done)
+
+
+def page_of(ids: list[str], raws: Any, layout: Layout) -> Page:
+    """The page of documents that are given as JSON, in a list or packed."""
+    _check_ids(ids)
+    if not (layout.settings.metadata or layout.settings.passages or layout.pretokenized):
+        return Page(ids, raws, {}, None)
+    if isinstance(raws, msgspec.Raw):
+        raws = [raw.decode() for raw in msgspec.msgpack.decode(raws)]
+    return _extended(ids, raws, layout)
 
 
 def _check_ids(ids: list[str]) -> None:

@@ -1,6 +1,7 @@
 """Writes an index as a snapshot that OpenSearch restores without indexing anything."""
 
 import base64
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -8,19 +9,23 @@ from typing import Any
 from .. import engine
 from ..commit import Commit
 from .layout import Layout
-from .pages import pages
+from .pages import Page
 from .repository import Repository, routing_shards
 
 
 def write_snapshot(
-    commit: Commit,
+    pages: Iterable[Page],
+    index: Commit | None,
     layout: Layout,
     folder: Path,
     name: str,
     definition: dict[str, Any],
     threads: int,
 ) -> None:
-    """Fill an empty folder with a repository of one snapshot."""
+    """Fill an empty folder with a repository of one snapshot.
+
+    Postings come from the `index` that the pages were read from, or else from their texts.
+    """
     shards, settings = definition["settings"]["index"]["number_of_shards"], layout.settings
     repository = Repository(folder, name, shards, _smile)
     number = engine.call(
@@ -28,7 +33,7 @@ def write_snapshot(
         folders=list(map(str, repository.shard_folders)),
         routing_shards=routing_shards(shards),
         grafted={
-            layout.field(own): own for own in settings.fields if own not in layout.pretokenized
+            own: layout.field(own) for own in settings.fields if own not in layout.pretokenized
         },
         positions=settings.positions,
         threads=threads,
@@ -38,14 +43,14 @@ def write_snapshot(
         # The engine writes one page while the next is prepared.
         with ThreadPoolExecutor(1) as pool:
             writing = None
-            for page in pages(commit, layout):
+            for page in pages:
                 if writing:
                     writing.result()
                 writing = pool.submit(engine.call, "shards.add", shards=number, **page._asdict())
             if writing:
                 writing.result()
-        lucene_version = commit.engine.call_interruptibly(
-            "shards.finish", shards=number, index=commit.handle.number
+        lucene_version = engine.CURRENT.call_interruptibly(
+            "shards.finish", shards=number, index=index and index.handle.number
         )
     finally:
         writer.release()

@@ -169,6 +169,36 @@ def test_deleted_documents_stay_behind(server, send, cranfield):
     assert remote.search("flow", 300) == index.search("flow", 300, scoring=server.scoring)
 
 
+@pytest.mark.parametrize("server", ["opensearch3"], indirect=True)
+@pytest.mark.parametrize(
+    "kind", ["text", "metadata", "irregular", "no ids", "chinese", "many shards"]
+)
+def test_a_snapshot_straight_from_documents(server, name, repository, cranfield, kind):
+    documents, queries = cranfield[0][:300], list(cranfield[1].values())[:30]
+    source = {
+        "text": [lb.Document(d.id, d.text, d.title) for d in documents],
+        "irregular": [
+            *documents,
+            *(lb.Document(f"x{n}", "a", "", m) for n, m in enumerate(IRREGULAR)),
+        ],
+        "no ids": [d.text for d in documents],
+    }.get(kind, documents)
+    options = {"analyzer": "mixed" if kind == "chinese" else "english", "fields": ["title", "text"]}
+    shards = 40 if kind == "many shards" else 3
+    done = lb.build_snapshot(source, repository, name=name, shards=shards, **options)
+    server.restore(repository, name)
+    index, remote = lb.Index.build(source, **options), lb.connect(server.url, name)
+    assert done.documents == len(remote) == len(source)
+    where = {"year": {"$gt": 1955}} if index.settings.metadata else None
+    assert remote.search_many(queries, 50, where=where) == index.search_many(
+        queries, 50, where=where
+    )
+    assert remote.get(7) == index.get(7)
+    server.write(name, {"7": server("GET", f"{name}/_doc/7")["_source"]})
+    assert len(remote) == len(source)
+    server("DELETE", name)
+
+
 def test_an_empty_index(send):
     assert send(lb.Index.build([], analyzer="standard"), shards=2).search("a") == []
 

@@ -84,6 +84,19 @@ def test_a_bad_url_is_not_repeated(url):
     assert "sec" not in str(raised.value)
 
 
+@pytest.mark.parametrize(
+    ("documents", "fields", "message"),
+    [
+        ([{"id": "a", "text": "x"}] * 2, None, "more than once"),
+        ([{"id": "a", "text": "x"}], ["text", "bodi"], "bodi"),
+    ],
+)
+def test_a_direct_snapshot_refuses_what_a_build_does(tmp_path, documents, fields, message):
+    with pytest.raises(lb.InputError, match=message):
+        lb.build_snapshot(documents, tmp_path / "out", name="a", analyzer="english", fields=fields)
+    assert not (tmp_path / "out").exists()
+
+
 def test_something_that_is_no_client():
     with pytest.raises(lb.InputError, match="not as dict"):
         lb.connect({}, "docs")

@@ -1,13 +1,15 @@
 """From a corpus file to a searchable OpenSearch index: by snapshot, and by the bulk helper.
 
-Ours builds a local index with the `english` analyzer, exports it as a snapshot and has the server
-restore it. The peer reads the same file and sends it with opensearch-py's `parallel_bulk`, into an
+Ours writes a snapshot with `build_snapshot` and the `english` analyzer, and has the server restore
+it; ours-through-an-index builds a local index first and exports that.
+
+The peer reads the same file and sends it with opensearch-py's `parallel_bulk`, into an
 index with the same mapping and shards. It is tuned as the server's guide advises: no refreshes and
 no replicas until the end, and requests of some megabytes. Each is a new process, timed from its
 start until every copy of every shard is searchable, on the cores that the server uses too.
 
 The server is a new OpenSearch 3 from scripts/servers, warmed up by both routes on a part of the
-corpus, with its 40 MB/s limit on copying shards lifted for both. The command fails unless the two
+corpus, with its 40 MB/s limit on copying shards lifted for both. The command fails unless the
 indexes give the same ids and scores.
 """
 
@@ -25,7 +27,7 @@ from .. import inputs, process
 from ..table import OURS, Table
 
 SERVERS = [sys.executable, str(Path(__file__).parents[2] / "servers")]
-PEER = "parallel_bulk"
+PEER, THROUGH_INDEX = "parallel_bulk", "ours-through-an-index"
 WARM_UP_DOCUMENTS = 50_000
 CHECKED_QUERIES = 200
 
@@ -40,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Table:
     corpus = inputs.prepare(args)
-    part = inputs.prepare(args, "warm-up", lambda records: islice(records, WARM_UP_DOCUMENTS))
+    part = inputs.prepare(args, "warm-up", islice(inputs.records(args), WARM_UP_DOCUMENTS))
     table = Table(
         f"Into a cluster: {len(corpus):,} documents, {args.shards} shards,"
         f" {args.replicas} replicas",
@@ -74,43 +76,44 @@ def _client(url: str) -> Any:
 def _race(args: argparse.Namespace, url: str, file: Path, label: str, table: Table) -> None:
     row = "corpus file to searchable index, s"
     shared = {"url": url, "file": file, "shards": args.shards, "replicas": args.replicas}
-    process.progress(f"{label}: snapshot")
-    with tempfile.TemporaryDirectory(dir=_servers("repositories").strip()) as folder:
-        Path(folder).chmod(0o755)
-        ours = process.call(
-            by_snapshot, name=f"{label}-ours", folder=folder, threads=args.threads, **shared
-        )
-    table.add(row, OURS, ours.value["searchable"] - ours.started, "lower")
-    previous = ours.started
-    for step, ended in zip(["build", "export", "restore"], ours.value.values(), strict=True):
-        table.add(f"of which {step}, s", OURS, ended - previous)
-        previous = ended
+    shared["threads"] = args.threads
+    for column in (OURS, THROUGH_INDEX):
+        process.progress(f"{label}: {column}")
+        with tempfile.TemporaryDirectory(dir=_servers("repositories").strip()) as folder:
+            Path(folder).chmod(0o755)
+            ours = process.call(
+                by_snapshot,
+                name=f"{label}-{column}",
+                folder=folder,
+                direct=column == OURS,
+                **shared,
+            )
+        written, searchable = ours.value
+        table.add(row, column, searchable - ours.started, "lower")
+        table.add("of which restoring, s", column, searchable - written)
     process.progress(f"{label}: {PEER}")
     mappings = _client(url).indices.get_mapping(index=f"{label}-ours")[f"{label}-ours"]["mappings"]
-    peer = process.call(
-        by_bulk, name=f"{label}-peer", mappings=mappings, threads=args.threads, **shared
-    )
+    peer = process.call(by_bulk, name=f"{label}-peer", mappings=mappings, **shared)
     table.add(row, PEER, peer.value - peer.started, "lower")
 
 
 def by_snapshot(
-    url: str, file: Path, name: str, folder: str, shards: int, replicas: int, threads: int
-) -> dict[str, float]:
-    """When each step ended."""
+    url: str, file: Path, name: str, folder: str, direct: bool, threads: int, **copies: int
+) -> tuple[float, float]:
+    """When the snapshot was written, and when it was searchable."""
     import lucene_bm25 as lb
 
-    with lb.Index.build(file, analyzer="english", threads=threads) as index:
-        ended = {"built": time.monotonic()}
-        index.export(
-            folder, name=name, format="snapshot", shards=shards, replicas=replicas, threads=threads
-        )
-        ended["exported"] = time.monotonic()
-        client = _client(url)
-        repository = {"type": "fs", "settings": {"location": folder, "readonly": True}}
-        client.snapshot.create_repository(repository=name, body=repository)
-        client.snapshot.restore(repository=name, snapshot=name, wait_for_completion=True)
-        _wait_until_green(client, name)
-        return ended | {"searchable": time.monotonic()}
+    if direct:
+        lb.build_snapshot(file, folder, name=name, analyzer="english", threads=threads, **copies)
+    else:
+        with lb.Index.build(file, analyzer="english", threads=threads) as index:
+            index.export(folder, name=name, format="snapshot", threads=threads, **copies)
+    written, client = time.monotonic(), _client(url)
+    repository = {"type": "fs", "settings": {"location": folder, "readonly": True}}
+    client.snapshot.create_repository(repository=name, body=repository)
+    client.snapshot.restore(repository=name, snapshot=name, wait_for_completion=True)
+    _wait_until_green(client, name)
+    return written, time.monotonic()
 
 
 def by_bulk(
@@ -145,12 +148,16 @@ def _check(url: str, file: Path, table: Table) -> None:
     client, found = _client(url), {}
     with file.open("rb") as lines:
         queries = [json.loads(line)["text"][:40] for line in islice(lines, CHECKED_QUERIES)]
-    for column, name in [(OURS, "timed-ours"), (PEER, "timed-peer")]:
+    for column, name in [
+        (OURS, "timed-ours"),
+        (THROUGH_INDEX, f"timed-{THROUGH_INDEX}"),
+        (PEER, "timed-peer"),
+    ]:
         found[column] = [client.count(index=name)["count"]]
         table.add("documents", column, found[column][0])
         for query in queries:
             body = {"query": {"match": {"contents": query}}, "sort": ["_score", "id"]}
             answer = client.search(index=name, body=body, search_type="dfs_query_then_fetch")
             found[column].append([hit["sort"] for hit in answer["hits"]["hits"]])
-    if found[OURS] != found[PEER] or not any(found[OURS][1:]):
-        table.failures.append("the two indexes do not give the same hits")
+    if not found[OURS] == found[THROUGH_INDEX] == found[PEER] or not any(found[OURS][1:]):
+        table.failures.append("the indexes do not give the same hits")

@@ -75,7 +75,7 @@ final class ServerLayout {
   }
 
   /** The server packs ids of digits and ids in Base64, and finds them in no other form. */
-  private static BytesRef encodedId(BytesRef id) {
+  static BytesRef encodedId(BytesRef id) {
     String text = id.utf8ToString();
     BytesRefBuilder encoded = new BytesRefBuilder();
     if (isDigits(text)) {

@@ -10,55 +10,68 @@ import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.core.WhitespaceAnalyzer;
 import org.apache.lucene.index.CodecReader;
 import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.FieldInfos;
 import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.LogDocMergePolicy;
 import org.apache.lucene.index.SerialMergeScheduler;
-import org.apache.lucene.store.Directory;
+import org.apache.lucene.index.SlowCodecReaderWrapper;
 import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.store.NoLockFactory;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOUtils;
+import org.apache.lucene.util.SmallFloat;
 
 /**
  * One shard being written, by one thread at a time so that its documents keep their order.
  *
  * <p>Fields that arrive as tokens are indexed as they come. Those that the server analyzes itself
- * are left empty at first, and get the local index's postings in a last merge.
+ * are left empty in a draft, and a merge grafts their postings on: from a local index, or from the
+ * texts that came with the documents.
  */
 final class Shard implements Closeable {
+  private record Text(Analysis.Cutter cutter, BufferedTerms terms) {}
+
   private final int number;
-  private final Path folder;
-  private final Map<String, String> grafted = new HashMap<>();
+  private final Path draftFolder;
   private final boolean positions;
   private final double megabytes;
   private final Analyzer whitespace = new WhitespaceAnalyzer();
-  private IndexWriter writer;
+  private final IndexWriter writer;
+  private final IndexWriter draft;
+
+  // Both by our name of a field.
+  private final Map<String, String> serverNames = new HashMap<>();
+  private final Map<String, Text> texts = new HashMap<>();
+
+  private BufferedSources buffered;
   private int documents;
+  private int drafted;
+
+  /** Whether {@link #graftTexts} is due. */
+  boolean isFull;
 
   Shard(int number, Path folder, Message request, double megabytes) throws IOException {
     this.number = number;
-    this.folder = folder;
     this.megabytes = megabytes;
     Message names = request.message("grafted");
-    names.values().keySet().forEach(name -> grafted.put(name, names.string(name)));
+    names.values().keySet().forEach(name -> serverNames.put(name, names.string(name)));
     positions = request.flag("positions");
-    writer = open(grafts() ? draftFolder() : folder);
+    draftFolder = folder.resolveSibling("draft-" + number);
+    writer = open(folder);
+    draft = grafts() ? open(draftFolder) : writer;
   }
 
   boolean grafts() {
-    return !grafted.isEmpty();
-  }
-
-  private Path draftFolder() {
-    return folder.resolveSibling("draft-" + number);
+    return !serverNames.isEmpty();
   }
 
   private IndexWriter open(Path path) throws IOException {
     LogDocMergePolicy keepsOrder = new LogDocMergePolicy();
     keepsOrder.setNoCFSRatio(0);
+    keepsOrder.setMergeFactor(20);
     IndexWriterConfig config =
         new IndexWriterConfig(whitespace)
             .setRAMBufferSizeMB(megabytes)
@@ -75,14 +88,22 @@ final class Shard implements Closeable {
     List<?> sources = batch.list("sources");
     List<?> values = batch.list("values");
     Map<String, Object> tokens = batch.message("tokens").values();
+    boolean isPlain = batch.has("texts") && values == null;
     for (int row = 0; row < routes.length; row++) {
       if (routes[row] != number) {
         continue;
       }
+      if (isPlain) {
+        buffered = buffered == null ? new BufferedSources(plainFields(), documents) : buffered;
+        buffered.add((BytesRef) ids.get(row), (BytesRef) sources.get(row));
+        documents++;
+        continue;
+      }
       List<IndexableField> fields =
           ServerLayout.document((BytesRef) ids.get(row), (BytesRef) sources.get(row), documents);
-      if (documents++ == 0) {
-        grafted.keySet().forEach(name -> fields.add(ServerLayout.text(name, "", positions)));
+      documents++;
+      if (drafted++ == 0) {
+        serverNames.values().forEach(name -> fields.add(ServerLayout.text(name, "", positions)));
       }
       for (Map.Entry<String, Object> column : tokens.entrySet()) {
         BytesRef joined = (BytesRef) ((List<?>) column.getValue()).get(row);
@@ -92,36 +113,96 @@ final class Shard implements Closeable {
       for (int i = 0; i < pairs.size(); i += 2) {
         ServerLayout.addValue(fields, ((BytesRef) pairs.get(i)).utf8ToString(), pairs.get(i + 1));
       }
-      writer.addDocument(fields);
+      draft.addDocument(fields);
+    }
+    if (batch.has("texts")) {
+      addTexts(batch.messages("texts"), routes);
     }
   }
 
-  /** Merges what was added with the donor's postings for the same documents. */
-  void graft(IndexReader donor, int[] routes) throws IOException {
-    int[] numbers = new int[routes.length];
-    int kept = 0;
-    for (int doc = 0; doc < routes.length; doc++) {
-      numbers[doc] = routes[doc] == number ? kept++ : -1;
+  /** How Lucene describes the fields of a document without metadata. */
+  private FieldInfos plainFields() throws IOException {
+    List<IndexableField> fields = ServerLayout.document(new BytesRef("0"), new BytesRef(), 0);
+    serverNames.values().forEach(name -> fields.add(ServerLayout.text(name, "", positions)));
+    draft.addDocument(fields);
+    try (DirectoryReader reader = DirectoryReader.open(draft)) {
+      return reader.leaves().getFirst().reader().getFieldInfos();
+    } finally {
+      draft.deleteAll();
     }
-    if (kept != documents) {
-      throw new IllegalStateException("the index changed while it was exported");
-    }
-    IndexWriter draft = writer;
-    writer = open(folder);
-    try (Directory directory = draft.getDirectory();
-        draft) {
-      draft.forceMerge(1);
-      try (DirectoryReader reader = DirectoryReader.open(draft)) {
-        if (documents > 0) {
-          CodecReader segment = (CodecReader) reader.leaves().getFirst().reader();
-          writer.addIndexes(new GraftedSegment(segment, donor, grafted, numbers));
+  }
+
+  private void addTexts(List<Message> columns, int[] routes) throws IOException {
+    long bytes = buffered == null ? 0 : buffered.bytes;
+    for (Message column : columns) {
+      String name = column.string("name");
+      if (!texts.containsKey(name)) {
+        Analysis.Cutter cutter = column.handle("analyzer", Analysis.class).newCutter();
+        texts.put(name, new Text(cutter, new BufferedTerms(cutter.tokens.dictionary, positions)));
+      }
+      Text field = texts.get(name);
+      List<?> values = column.list("texts");
+      for (int row = 0; row < routes.length; row++) {
+        if (routes[row] == number) {
+          field.terms().add(field.terms().documents.size, field.cutter().cut(values.get(row)));
         }
       }
+      bytes += field.terms().bytes();
     }
-    IOUtils.rm(draftFolder());
+    isFull = bytes > 1e6 * megabytes;
+  }
+
+  /** Writes the texts that were added since the last time. */
+  void graftTexts() throws IOException {
+    Map<String, GraftedSegment.Graft> grafts = new HashMap<>();
+    for (String name : texts.keySet()) {
+      BufferedTerms terms = texts.get(name).terms();
+      grafts.put(
+          serverNames.get(name),
+          new GraftedSegment.Graft(
+              terms,
+              () ->
+                  new DenseValues(
+                      terms.documents.size, doc -> SmallFloat.intToByte4(terms.runLength(doc)))));
+    }
+    graft(grafts);
+    texts.clear();
+  }
+
+  /** Takes the postings from the index that the documents are from. */
+  void graftIndex(IndexReader index, int[] routes) throws IOException {
+    Subset subset = new Subset(index, routes, number);
+    if (subset.members.length != documents) {
+      throw new IllegalStateException("the index changed while it was exported");
+    }
+    Map<String, GraftedSegment.Graft> grafts = new HashMap<>();
+    for (String name : serverNames.keySet()) {
+      grafts.put(serverNames.get(name), subset.field(name));
+    }
+    graft(grafts);
+  }
+
+  private void graft(Map<String, GraftedSegment.Graft> grafts) throws IOException {
+    if (buffered != null) {
+      writer.addIndexes(new GraftedSegment(SlowCodecReaderWrapper.wrap(buffered), grafts));
+      buffered = null;
+    } else if (drafted > 0) {
+      draft.forceMerge(1);
+      try (DirectoryReader reader = DirectoryReader.open(draft)) {
+        CodecReader segment = (CodecReader) reader.leaves().getFirst().reader();
+        writer.addIndexes(new GraftedSegment(segment, grafts));
+      }
+      draft.deleteAll();
+      drafted = 0;
+    }
   }
 
   void commit() throws IOException {
+    if (grafts()) {
+      graftTexts();
+      draft.close();
+      IOUtils.rm(draftFolder);
+    }
     String last = Integer.toString(documents - 1);
     writer.setLiveCommitData(
         Map.of("local_checkpoint", last, "max_seq_no", last, "max_unsafe_auto_id_timestamp", "-1")
@@ -131,6 +212,6 @@ final class Shard implements Closeable {
 
   @Override
   public void close() throws IOException {
-    IOUtils.close(writer, writer.getDirectory(), whitespace);
+    IOUtils.close(draft, writer, draft.getDirectory(), writer.getDirectory(), whitespace);
   }
 }

@@ -26,7 +26,7 @@ import org.apache.lucene.util.IOConsumer;
 import org.apache.lucene.util.IOUtils;
 import org.apache.lucene.util.Version;
 
-/** Writes shards in a server's layout. Documents arrive in the order of the index they are from. */
+/** Writes shards in a server's layout. Documents from an index arrive in its order. */
 final class Shards implements Closeable {
   private static final int PAGE_DOCUMENTS = 4096;
   private static final int PAGE_CHARACTERS = 4_000_000;
@@ -39,7 +39,7 @@ final class Shards implements Closeable {
     hashSpace = request.integer("routing_shards");
     threads = request.integer("threads");
     List<String> folders = request.strings("folders");
-    double megabytes = Math.min(1024, Runtime.getRuntime().maxMemory() / 4e6 / folders.size());
+    double megabytes = Math.min(320, Runtime.getRuntime().maxMemory() / 4e6) / folders.size();
     try {
       for (String folder : folders) {
         shards.add(new Shard(shards.size(), Path.of(folder), request, megabytes));
@@ -92,15 +92,19 @@ final class Shards implements Closeable {
   private Object add(Message batch) throws IOException {
     int[] routes = batch.list("ids").stream().mapToInt(id -> route((BytesRef) id)).toArray();
     eachShard(shard -> shard.add(batch, routes));
+    // All at once, to use all cores.
+    if (shards.stream().anyMatch(shard -> shard.isFull)) {
+      eachShard(Shard::graftTexts);
+    }
     return null;
   }
 
   /** Commits the shards, and returns the version of Lucene that wrote them. */
   private String finish(Message request) throws IOException {
-    if (shards.getFirst().grafts()) {
+    if (request.has("index") && shards.getFirst().grafts()) {
       IndexReader donor = Snapshot.of(request).reader;
       int[] routes = routes(donor);
-      eachShard(shard -> shard.graft(donor, routes));
+      eachShard(shard -> shard.graftIndex(donor, routes));
     }
     eachShard(Shard::commit);
     return Version.LATEST.toString();
