@@ -23,10 +23,14 @@ _OPTIONS = [
     "-Xlog:disable",
     "-XX:-UsePerfData",
     *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
+    # Less inlining takes a third off the compiler's time, which competes with short jobs.
+    "-XX:FreqInlineSize=100",
+    "-XX:InlineSmallCode=1000",
     "--enable-native-access=ALL-UNNAMED",
     "-Dslf4j.internal.verbosity=WARN",  # for Pyserini
 ]
-_COLLECTOR = ["-XX:+UseParallelGC", "-XX:-UseAdaptiveSizePolicy"]
+# G1 never copies large arrays, which are most of what the engine keeps.
+_COLLECTOR = ["-XX:+UseG1GC", "-XX:MaxTenuringThreshold=1"]
 
 _lock = threading.RLock()
 _threads = threading.local()
@@ -112,13 +116,13 @@ def _heap_options() -> list[str]:
     """Without the variable the JVM takes up to a quarter of the machine's or container's memory."""
     heap = os.environ.get(HEAP_VARIABLE, "").strip()
     if not heap:
-        return ["-Xms256m", "-XX:MaxNewSize=128m", "-XX:NewSize=128m"]
+        return ["-Xms128m", "-Xmn64m"]  # unchecked, the young generation grows to gigabytes
     size = re.fullmatch(r"(\d{1,7})\s*([mg])b?", heap, re.IGNORECASE)
     megabytes = int(size[1]) * (1024 if size[2] in "gG" else 1) if size else 0
     # The JVM ends the process on a size that it cannot use.
     if not 32 <= megabytes <= 1 << 22:
         raise EngineError(f"{HEAP_VARIABLE} must be a size from 32m up, such as 4g, not {heap!r}")
-    return [f"-Xmx{megabytes}m", f"-Xmn{min(128, megabytes // 4)}m"]
+    return [f"-Xmx{megabytes}m", f"-Xmn{min(64, megabytes // 4)}m"]
 
 
 def _pyserini_jars() -> list[str]:

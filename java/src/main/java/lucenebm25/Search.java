@@ -24,7 +24,7 @@ final class Search {
   // A batch returns early past either of these, to bound memory and to let Python see Ctrl-C.
   private static final long BATCH_NANOS = 1_000_000_000;
   private static final long BATCH_HITS =
-      Math.min(4_000_000, Runtime.getRuntime().maxMemory() / 256);
+      Math.min(2_000_000, Runtime.getRuntime().maxMemory() / 256);
 
   private static final Deque<MaxScore> IDLE = new ConcurrentLinkedDeque<>();
 
