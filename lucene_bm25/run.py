@@ -130,7 +130,7 @@ class Run(Mapping[str, list[Hit]]):
     ) -> None:
         """Write a TREC run file, whole or not at all; `.gz`, `.bz2` and `.xz` are compressed.
 
-        The default `tag` names the scoring, its parameters and the Lucene version.
+        The default `tag` names the scoring, any parameters of your own, and the Lucene version.
         """
         from xopen import xopen
 
@@ -211,10 +211,11 @@ class Run(Mapping[str, list[Hit]]):
     def _tag(self) -> str:
         if self.scoring is None:
             return "lucene-bm25"
+        # Short, as it ends every line: only the parameters that differ from the formula's own.
+        usual = Scoring(self.scoring.name)
         values = {name: getattr(self.scoring, name) for name in ("k1", "b", "delta", "k3")}
-        parts = [f"{name}={value:g}" for name, value in values.items() if value is not None]
-        version = [f"lucene-{self.lucene_version}"] if self.lucene_version else []
-        return "_".join([self.scoring.name, *parts, *version])
+        parts = [f"{name}={value:g}" for name, value in values.items() if value != getattr(usual, name)]
+        return "_".join(filter(None, [self.scoring.name, *parts, self.lucene_version]))
 
 
 def as_run(value: Rankings) -> Run:

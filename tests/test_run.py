@@ -84,7 +84,7 @@ def test_bad_rankings_are_refused(rankings, message):
 
 
 def test_a_run_file_has_six_columns_in_rank_order(packed, tmp_path):
-    tag = "lucene_k1=1.2_b=0.75_lucene-10.3.2"
+    tag = "lucene_10.3.2"
     assert written(packed, tmp_path) == [
         ["q1", "Q0", "a", "1", "3.100000", tag],
         ["q1", "Q0", "q1", "2", "2.500000", tag],
@@ -222,7 +222,7 @@ def test_self_matches_are_dropped_before_the_cut(packed):
 def test_a_run_survives_pickle_and_dicts(packed):
     copy = pickle.loads(pickle.dumps(packed))
     assert copy == packed == Run(packed.to_dict()) == dict(packed)
-    assert repr(copy) == "<Run lucene_k1=1.2_b=0.75_lucene-10.3.2: 3 queries, 4 hits>"
+    assert repr(copy) == "<Run lucene_10.3.2: 3 queries, 4 hits>"
 
 
 def test_equality_sees_queries_order_and_scores():
