@@ -131,9 +131,10 @@ class Index(Searcher):
                 raise UnsupportedError(
                     "Pyserini or another program wrote this index, so it is read-only here"
                 )
-            threads, tokenizer = engine.thread_count(None), self._source.tokenizer
             try:
-                with Transaction(self.path, threads, None, tokenizer) as self._transaction:
+                with Transaction(
+                    self.path, engine.thread_count(None), self._latest()
+                ) as self._transaction:
                     yield self._transaction
             finally:
                 self._transaction = None

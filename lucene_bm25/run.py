@@ -214,7 +214,9 @@ class Run(Mapping[str, list[Hit]]):
         # Short, as it ends every line: only the parameters that differ from the formula's own.
         usual = Scoring(self.scoring.name)
         values = {name: getattr(self.scoring, name) for name in ("k1", "b", "delta", "k3")}
-        parts = [f"{name}={value:g}" for name, value in values.items() if value != getattr(usual, name)]
+        parts = [
+            f"{name}={value:g}" for name, value in values.items() if value != getattr(usual, name)
+        ]
         return "_".join(filter(None, [self.scoring.name, *parts, self.lucene_version]))
 
 

@@ -9,8 +9,8 @@ from typing import Any, Self
 import msgspec
 
 from . import engine, passages
-from .analysis import Tokenizer
 from .columns import preparing
+from .commit import Commit
 from .documents import Batch
 from .errors import InputError
 from .filters import Node
@@ -21,16 +21,19 @@ from .settings import COMMIT_KEY, Settings
 class Transaction:
     """Holds the index's write lock. A `with` block that ends without an error commits."""
 
-    def __init__(
-        self, path: Path, threads: int, new: Settings | None, tokenizer: Tokenizer | None = None
-    ) -> None:
-        """With `new` settings, the commit replaces whatever the index held."""
+    def __init__(self, path: Path, threads: int, start: Settings | Commit) -> None:
+        """Starts a new index with these settings, or goes on from a recent commit of one."""
         self._threads = threads
-        self._is_new = new is not None
-        number, data = engine.call("writer", path=str(path), create=self._is_new, threads=threads)
+        self._is_new = isinstance(start, Settings)
+        call = engine.call if isinstance(start, Settings) else start.call
+        number, data = call("writer", path=str(path), create=self._is_new, threads=threads)
         self._writer = engine.Handle(engine.CURRENT, number)
         # Read under the lock: another process may have committed since the caller last looked.
-        self.settings = new or Settings.from_json(data[COMMIT_KEY], tokenizer)
+        self.settings = (
+            start
+            if isinstance(start, Settings)
+            else Settings.from_json(data[COMMIT_KEY], start.source.tokenizer)
+        )
         self.fields_with_text: set[str] = set()
         self._unflushed: set[str | None] = set()
         self._merge_fully = False

@@ -29,8 +29,9 @@ _OPTIONS = [
     "--enable-native-access=ALL-UNNAMED",
     "-Dslf4j.internal.verbosity=WARN",  # for Pyserini
 ]
-# G1 never copies large arrays, which are most of what the engine keeps.
-_COLLECTOR = ["-XX:+UseG1GC", "-XX:MaxTenuringThreshold=1"]
+# G1 never copies large arrays, which are most of what the engine keeps. The ratio has it collect
+# rather than grow, so that a long build takes no more memory than a short one.
+_COLLECTOR = ["-XX:+UseG1GC", "-XX:GCTimeRatio=1", "-XX:MaxTenuringThreshold=1"]
 
 _lock = threading.RLock()
 _threads = threading.local()

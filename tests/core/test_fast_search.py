@@ -103,6 +103,22 @@ def test_search_score_explain_and_count_agree_to_the_bit(indexes, seed):
     assert index.score(query, ids(sample), **unrestricted) == [hit.score for hit in sample]
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_cached_phrases_equal_lucenes(indexes, seed):
+    cached, stock = indexes
+    rng = random.Random(seed)
+    queries = [f'"{" ".join(zipf_words(rng, rng.randint(1, 3), 20))}"' for _ in range(60)]
+    options = {"syntax": True, "fields": ["text"], "scoring": rng.choice(SCORINGS[:3])}
+    options |= {
+        "where": rng.choice([None, {"bucket": {"$lt": 20}}]),
+        "k": rng.choice([1, 10, 5000]),
+    }
+    cached.search_many(["w1999"] * 1000)
+    expected = stock.search_many([*queries, '"w1 unknown"'], **options)
+    assert sum(map(bool, expected.values())) > 30
+    assert cached.search_many([*queries, '"w1 unknown"'], **options) == expected
+
+
 def test_the_cache_follows_commits_and_is_freed_on_close():
     before = engine.call("cache")["used"]
     with lb.Index.build(["cat", "dog"]) as index:

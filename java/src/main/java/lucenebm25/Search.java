@@ -9,14 +9,16 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.lucene.search.FieldDoc;
+import org.apache.lucene.search.PhraseQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
 import org.apache.lucene.search.Sort;
 import org.apache.lucene.search.SortField;
+import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.TopFieldCollectorManager;
 import org.apache.lucene.util.FixedBitSet;
 
-/** Finds the top k, with {@link MaxScore} where that pays and with Lucene's searcher otherwise. */
+/** Finds the top k, from the cache where that pays and with Lucene's searcher otherwise. */
 final class Search {
   private static final Sort BY_SCORE_THEN_ID =
       new Sort(SortField.FIELD_SCORE, new SortField(Layout.ID, SortField.Type.STRING_VAL));
@@ -124,22 +126,42 @@ final class Search {
   private TopHits top(Object query) throws IOException {
     if (k == 0) {
       return new TopHits(new int[0], new float[0]);
-    } else if (!plan.isBag(query)) {
-      return fromLucene(plan.query(query));
+    } else if (plan.isBag(query)) {
+      Bag bag = plan.bag(query, plan.searched);
+      TopHits hits = useCache ? fromCache(bag) : null;
+      return hits == null ? insteadOfCache(bag.query()) : hits;
     }
-    Bag bag = plan.bag(query, plan.searched);
-    TopHits hits = useCache ? fromCache(bag) : null;
-    if (hits == null) {
-      long start = System.nanoTime();
-      hits = fromLucene(bag.query());
-      long nanos = System.nanoTime() - start;
-      if (useCache) {
-        Cache.missed(nanos);
-      } else {
-        snapshot.uncachedNanos.addAndGet(nanos);
-      }
+    Query simplest = plan.searcher.rewrite(plan.query(query));
+    TopHits hits;
+    if (simplest instanceof TermQuery) {
+      hits = useCache ? fromCache(new Bag(List.of(new Bag.Group(List.of(simplest), 1)), 1)) : null;
+    } else if (simplest instanceof PhraseQuery phrase && phrase.getSlop() == 0) {
+      IdOrder order = useCache ? IdOrder.of(snapshot) : null;
+      hits = order == null ? null : CachedPhrase.search(plan, phrase, k, order, filter());
+    } else {
+      return fromLucene(simplest);
+    }
+    return hits == null ? insteadOfCache(simplest) : hits;
+  }
+
+  /** Times the query, which tells when to start caching and when to evict. */
+  private TopHits insteadOfCache(Query query) throws IOException {
+    long start = System.nanoTime();
+    TopHits hits = fromLucene(query);
+    long nanos = System.nanoTime() - start;
+    if (useCache) {
+      Cache.missed(nanos);
+    } else {
+      snapshot.uncachedNanos.addAndGet(nanos);
     }
     return hits;
+  }
+
+  private FixedBitSet filter() throws IOException {
+    if (plan.packedFilter != null && filter == null) {
+      filter = Documents.passing(snapshot, plan.packedFilter);
+    }
+    return filter;
   }
 
   private TopHits fromLucene(Query query) throws IOException {
@@ -170,15 +192,12 @@ final class Search {
         }
       }
     }
-    if (plan.packedFilter != null && filter == null) {
-      filter = Documents.passing(snapshot, plan.packedFilter);
-    }
     MaxScore.Rescorer rescorer = plainSum ? null : document -> bag.score(terms, document);
     MaxScore idle = IDLE.pollFirst();
     MaxScore maxScore = idle == null ? new MaxScore() : idle;
     TopHits hits =
         maxScore.search(
-            terms.toArray(new ScoredPostings[terms.size()]), k, order, filter, rescorer);
+            terms.toArray(new ScoredPostings[terms.size()]), k, order, filter(), rescorer);
     IDLE.addFirst(maxScore);
     return hits;
   }

@@ -8,7 +8,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.search.IndexSearcher;
-import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.util.Version;
 
 /** One commit of an index. Python keeps it open for as long as any search uses it. */
@@ -35,7 +34,7 @@ final class Snapshot implements Closeable {
   static List<Object> open(Message request) throws IOException {
     DirectoryReader reader = request.has("index") ? reopen(of(request).reader) : null;
     if (reader == null) {
-      reader = DirectoryReader.open(FSDirectory.open(request.path("path")));
+      reader = DirectoryReader.open(new Folder(request.path("path")));
     }
     return List.of(
         Handles.add(new Snapshot(reader)),

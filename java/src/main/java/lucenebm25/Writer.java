@@ -10,33 +10,26 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.regex.Pattern;
 import org.apache.lucene.index.ConcurrentMergeScheduler;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.IndexWriterConfig.OpenMode;
 import org.apache.lucene.index.MultiTerms;
+import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.index.SlowCodecReaderWrapper;
+import org.apache.lucene.index.StandardDirectoryReader;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.index.TieredMergePolicy;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
-import org.apache.lucene.store.FilterDirectory;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOUtils;
 
 /** One transaction on an index. Closing it drops whatever was not committed. */
 final class Writer implements Closeable {
-  private static final Pattern LUCENE_FILE =
-      Pattern.compile(
-          "(pending_)?segments_\\w+|_[a-z0-9]+(_.*)?\\."
-              + "(si|cf[se]|fnm|fd[mtx]|nv[dm]|dv[dm]|ti[mp]|tmd|doc|pos|psm|kd[dim]|liv|tmp)");
-
   private final IndexWriter writer;
   private final ConcurrentMergeScheduler merges;
   private final boolean fresh;
@@ -49,7 +42,7 @@ final class Writer implements Closeable {
   private DirectoryReader reader;
   private BytesRef largestNumber = new BytesRef();
 
-  private Writer(Message request) throws IOException {
+  private Writer(Message request, DirectoryReader known) throws IOException {
     fresh = request.flag("create");
     threads = request.integer("threads");
     working = new Semaphore(threads);
@@ -70,33 +63,46 @@ final class Writer implements Closeable {
     IndexWriterConfig config =
         new IndexWriterConfig(null)
             .setOpenMode(fresh ? OpenMode.CREATE : OpenMode.APPEND)
+            .setIndexCommit(known == null ? null : known.getIndexCommit())
             .setMergePolicy(policy)
             .setMergeScheduler(merges)
             .setMaxFullFlushMergeWaitMillis(0)
             .setCommitOnClose(false);
-    writer = new IndexWriter(onlyLuceneFiles(FSDirectory.open(request.path("path"))), config);
+    writer =
+        new IndexWriter(
+            known == null ? new Folder(request.path("path")) : known.directory(), config);
+  }
+
+  /** Shares the segments that a snapshot has open. Null if another commit has come since. */
+  private static Writer resume(Message request) throws IOException {
+    StandardDirectoryReader known = (StandardDirectoryReader) Snapshot.of(request).reader;
+    Writer resumed;
+    try {
+      resumed = new Writer(request, known);
+    } catch (IllegalArgumentException itsCommitIsGone) {
+      return null;
+    }
+    byte[] latest = null;
+    try {
+      latest = SegmentInfos.readLatestCommit(known.directory()).getId();
+    } finally {
+      if (!Arrays.equals(latest, known.getSegmentInfos().getId())) {
+        resumed.close();
+        resumed = null;
+      }
+    }
+    return resumed;
   }
 
   /** The handle, and the data of the commit that the transaction starts from. */
   static List<Object> open(Message request) throws IOException {
-    Writer opened = new Writer(request);
+    Writer resumed = request.has("index") ? resume(request) : null;
+    Writer opened = resumed == null ? new Writer(request, null) : resumed;
     Map<String, String> commitData = new HashMap<>();
     for (Map.Entry<String, String> entry : opened.writer.getLiveCommitData()) {
       commitData.put(entry.getKey(), entry.getValue());
     }
     return List.of(Handles.add(opened), commitData);
-  }
-
-  /** IndexWriter would delete a user's "_notes.txt" as a leftover of its own. */
-  private static Directory onlyLuceneFiles(Directory directory) {
-    return new FilterDirectory(directory) {
-      @Override
-      public String[] listAll() throws IOException {
-        return Arrays.stream(in.listAll())
-            .filter(LUCENE_FILE.asMatchPredicate())
-            .toArray(String[]::new);
-      }
-    };
   }
 
   Object call(String op, Message request) throws IOException {
@@ -240,6 +246,6 @@ final class Writer implements Closeable {
 
   @Override
   public void close() throws IOException {
-    IOUtils.close(reader, writer::rollback, writer.getDirectory());
+    IOUtils.close(reader, writer::rollback);
   }
 }

@@ -1,0 +1,160 @@
+package lucenebm25;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.lucene.index.IndexReader;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.index.NumericDocValues;
+import org.apache.lucene.index.PostingsEnum;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.DocIdSetIterator;
+import org.apache.lucene.search.PhraseQuery;
+import org.apache.lucene.search.TermStatistics;
+import org.apache.lucene.search.similarities.Similarity.SimScorer;
+import org.apache.lucene.util.Bits;
+import org.apache.lucene.util.FixedBitSet;
+
+/** An exact phrase over decoded positions, scored by Lucene's similarity as PhraseQuery is. */
+final class CachedPhrase {
+  /** A term's live documents, each with its norm and where its positions start. */
+  private record Positions(
+      TermStatistics statistics, int size, int[] documents, byte[] norms, int[] starts, int[] all) {
+
+    /** The first place, from this one on, of a document that is not before the target. */
+    int seek(int from, int target) {
+      int step = 1;
+      for (; from + step < size && documents[from + step] < target; step *= 2) {
+        from += step;
+      }
+      int at = Arrays.binarySearch(documents, from, Math.min(size, from + step + 1), target);
+      return at ^ at >> 31;
+    }
+  }
+
+  private final Positions[] terms;
+  private final int[] distances;
+  private final int[] places;
+  private final int rarest;
+
+  private CachedPhrase(Positions[] terms, int[] distances) {
+    this.terms = terms;
+    this.distances = distances;
+    places = new int[terms.length];
+    int least = 0;
+    for (int i = 1; i < terms.length; i++) {
+      least = terms[i].size < terms[least].size ? i : least;
+    }
+    rarest = least;
+  }
+
+  /** Null if the cache has no room. {@code filter} may be null. */
+  static TopHits search(Plan plan, PhraseQuery phrase, int k, IdOrder order, FixedBitSet filter)
+      throws IOException {
+    Positions[] terms = new Positions[phrase.getTerms().length];
+    TermStatistics[] statistics = new TermStatistics[terms.length];
+    for (int i = 0; i < terms.length; i++) {
+      if ((terms[i] = positions(plan.snapshot, phrase.getTerms()[i])) == null) {
+        return null;
+      } else if ((statistics[i] = terms[i].statistics) == null) {
+        return new TopHits(new int[0], new float[0]);
+      }
+    }
+    var field = plan.searcher.collectionStatistics(phrase.getField());
+    SimScorer scorer = plan.searcher.getSimilarity().scorer(1, field, statistics);
+    TopK top = new TopK();
+    top.reset(order, k, 0);
+    new CachedPhrase(terms, phrase.getPositions()).collect(scorer, filter, top);
+    return top.finish();
+  }
+
+  private void collect(SimScorer scorer, FixedBitSet filter, TopK top) {
+    Positions lead = terms[rarest];
+    for (int at = 0; at < lead.size; at++) {
+      int document = lead.documents[at];
+      // The phrase occurs no more often than any of its terms.
+      if (scorer.score(lead.starts[at + 1] - lead.starts[at], lead.norms[at]) >= top.least()
+          && (filter == null || filter.get(document))
+          && allHold(document)) {
+        int frequency = frequency();
+        if (frequency > 0) {
+          top.add(document, scorer.score(frequency, lead.norms[at]));
+        }
+      }
+    }
+  }
+
+  private boolean allHold(int document) {
+    for (int i = 0; i < terms.length; i++) {
+      places[i] = terms[i].seek(places[i], document);
+      if (terms[i].documents[places[i]] != document) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private int frequency() {
+    Positions lead = terms[rarest];
+    int frequency = 0;
+    for (int at = lead.starts[places[rarest]]; at < lead.starts[places[rarest] + 1]; at++) {
+      frequency += startsAt(lead.all[at] - distances[rarest]) ? 1 : 0;
+    }
+    return frequency;
+  }
+
+  private boolean startsAt(int position) {
+    for (int i = 0; i < terms.length; i++) {
+      int from = terms[i].starts[places[i]];
+      int to = terms[i].starts[places[i] + 1];
+      if (Arrays.binarySearch(terms[i].all, from, to, position + distances[i]) < 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static Positions positions(Snapshot snapshot, Term term) throws IOException {
+    Positions positions = (Positions) Cache.get(snapshot, null, List.of(term));
+    if (positions != null) {
+      return positions;
+    }
+    int documents = snapshot.reader.docFreq(term);
+    long occurrences = snapshot.reader.totalTermFreq(term);
+    long bytes = 9L * documents + 4 * occurrences;
+    if (!Cache.hasRoom(bytes) || occurrences > Integer.MAX_VALUE / 2) {
+      return null;
+    }
+    positions = decode(snapshot.reader, term, documents, (int) occurrences);
+    Cache.put(snapshot, null, List.of(term), positions, bytes);
+    return positions;
+  }
+
+  private static Positions decode(IndexReader reader, Term term, int count, int occurrences)
+      throws IOException {
+    int[] documents = new int[count + 1];
+    int[] starts = new int[count + 1];
+    byte[] norms = new byte[count];
+    int[] all = new int[occurrences];
+    int size = 0;
+    for (LeafReaderContext leaf : reader.leaves()) {
+      PostingsEnum postings = leaf.reader().postings(term, PostingsEnum.POSITIONS);
+      NumericDocValues lengths = leaf.reader().getNormValues(term.field());
+      Bits live = leaf.reader().getLiveDocs();
+      while (postings != null && postings.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {
+        if (live == null || live.get(postings.docID())) {
+          documents[size] = leaf.docBase + postings.docID();
+          boolean hasNorm = lengths != null && lengths.advanceExact(postings.docID());
+          norms[size] = hasNorm ? (byte) lengths.longValue() : 1;
+          starts[size + 1] = starts[size] + postings.freq();
+          for (int at = starts[size++]; at < starts[size]; at++) {
+            all[at] = postings.nextPosition();
+          }
+        }
+      }
+    }
+    documents[size] = DocIdSetIterator.NO_MORE_DOCS;
+    var statistics = count == 0 ? null : new TermStatistics(term.bytes(), count, occurrences);
+    return new Positions(statistics, size, documents, norms, starts, all);
+  }
+}
