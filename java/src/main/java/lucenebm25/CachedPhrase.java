@@ -19,16 +19,16 @@ import org.apache.lucene.util.FixedBitSet;
 final class CachedPhrase {
   /** A term's live documents, each with its norm and where its positions start. */
   private record Positions(
-      TermStatistics statistics, int size, int[] documents, byte[] norms, int[] starts, int[] all) {
+      TermStatistics statistics,
+      int size,
+      int[] documents,
+      DocumentSet common,
+      byte[] norms,
+      int[] starts,
+      int[] all) {
 
-    /** The first place, from this one on, of a document that is not before the target. */
-    int seek(int from, int target) {
-      int step = 1;
-      for (; from + step < size && documents[from + step] < target; step *= 2) {
-        from += step;
-      }
-      int at = Arrays.binarySearch(documents, from, Math.min(size, from + step + 1), target);
-      return at ^ at >> 31;
+    int frequency(int place) {
+      return starts[place + 1] - starts[place];
     }
   }
 
@@ -72,10 +72,10 @@ final class CachedPhrase {
     Positions lead = terms[rarest];
     for (int at = 0; at < lead.size; at++) {
       int document = lead.documents[at];
-      // The phrase occurs no more often than any of its terms.
-      if (scorer.score(lead.starts[at + 1] - lead.starts[at], lead.norms[at]) >= top.least()
-          && (filter == null || filter.get(document))
-          && allHold(document)) {
+      places[rarest] = at;
+      if (othersHold(document)
+          && scorer.score(mostFrequency(), lead.norms[at]) >= top.least()
+          && (filter == null || filter.get(document))) {
         int frequency = frequency();
         if (frequency > 0) {
           top.add(document, scorer.score(frequency, lead.norms[at]));
@@ -84,14 +84,35 @@ final class CachedPhrase {
     }
   }
 
-  private boolean allHold(int document) {
+  private boolean othersHold(int document) {
     for (int i = 0; i < terms.length; i++) {
-      places[i] = terms[i].seek(places[i], document);
-      if (terms[i].documents[places[i]] != document) {
+      Positions term = terms[i];
+      if (i == rarest) {
+        continue;
+      } else if (term.common != null) {
+        if (term.common.bit(document) == 0) {
+          return false;
+        }
+        places[i] = term.common.placeOf(document);
+        continue;
+      }
+      while (term.documents[places[i]] < document) {
+        places[i]++;
+      }
+      if (term.documents[places[i]] != document) {
         return false;
       }
     }
     return true;
+  }
+
+  /** The phrase occurs no more often than any of its terms. */
+  private int mostFrequency() {
+    int most = Integer.MAX_VALUE;
+    for (int i = 0; i < terms.length; i++) {
+      most = Math.min(most, terms[i].frequency(places[i]));
+    }
+    return most;
   }
 
   private int frequency() {
@@ -107,7 +128,7 @@ final class CachedPhrase {
     for (int i = 0; i < terms.length; i++) {
       int from = terms[i].starts[places[i]];
       int to = terms[i].starts[places[i] + 1];
-      if (Arrays.binarySearch(terms[i].all, from, to, position + distances[i]) < 0) {
+      if (i != rarest && Arrays.binarySearch(terms[i].all, from, to, position + distances[i]) < 0) {
         return false;
       }
     }
@@ -121,7 +142,8 @@ final class CachedPhrase {
     }
     int documents = snapshot.reader.docFreq(term);
     long occurrences = snapshot.reader.totalTermFreq(term);
-    long bytes = 9L * documents + 4 * occurrences;
+    long bytes =
+        9L * documents + 4 * occurrences + DocumentSet.bytes(documents, snapshot.reader.maxDoc());
     if (!Cache.hasRoom(bytes) || occurrences > Integer.MAX_VALUE / 2) {
       return null;
     }
@@ -155,6 +177,13 @@ final class CachedPhrase {
     }
     documents[size] = DocIdSetIterator.NO_MORE_DOCS;
     var statistics = count == 0 ? null : new TermStatistics(term.bytes(), count, occurrences);
-    return new Positions(statistics, size, documents, norms, starts, all);
+    return new Positions(
+        statistics,
+        size,
+        documents,
+        DocumentSet.ifCommon(documents, size, reader.maxDoc()),
+        norms,
+        starts,
+        all);
   }
 }

@@ -120,7 +120,7 @@ final class MaxScore {
       keepPassing(filter.getBits());
     }
     for (int i = weaker - 1; i >= 0 && count > 0; i--) {
-      if (terms[i].bits != null) {
+      if (terms[i].common != null) {
         addCommon(terms[i], needed() - weakerCanAdd[i]);
       } else if (cursors != null) {
         cursors[i] = addRare(terms[i], cursors[i], needed() - weakerCanAdd[i]);

@@ -20,10 +20,8 @@ final class ScoredPostings implements Comparable<ScoredPostings> {
   final int size;
   final float maxScore;
 
-  /** For a common term: a bit for each document, and how many bits are set before each word. */
-  final long[] bits;
-
-  final int[] bitsBefore;
+  /** Null for a rare term. */
+  final DocumentSet common;
 
   // At least 2^i documents score floors[i] or more.
   private final float[] floors;
@@ -35,8 +33,7 @@ final class ScoredPostings implements Comparable<ScoredPostings> {
     documents[size] = DocIdSetIterator.NO_MORE_DOCS;
     maxScore = max(scores, size);
     floors = floors(scores, size, maxScore);
-    bits = isCommon(size, maxDoc) ? bits(documents, size, maxDoc) : null;
-    bitsBefore = bits == null ? null : countsBefore(bits);
+    common = DocumentSet.ifCommon(documents, size, maxDoc);
   }
 
   /** From the cache, or decoded into it; null if it has no room. */
@@ -55,7 +52,7 @@ final class ScoredPostings implements Comparable<ScoredPostings> {
       most += suppliers[leaf.ord] == null ? 0 : suppliers[leaf.ord].cost();
     }
     int maxDoc = plan.snapshot.reader.maxDoc();
-    long bytes = 8 * most + (isCommon(most, maxDoc) ? maxDoc / 5 : 0);
+    long bytes = 8 * most + DocumentSet.bytes(most, maxDoc);
     if (!Cache.hasRoom(bytes)) {
       return null;
     }
@@ -89,10 +86,6 @@ final class ScoredPostings implements Comparable<ScoredPostings> {
     }
   }
 
-  private static boolean isCommon(long size, int maxDoc) {
-    return size > maxDoc / 128;
-  }
-
   private static float max(float[] scores, int size) {
     int max = 0;
     for (int i = 0; i < size; i++) {
@@ -118,27 +111,6 @@ final class ScoredPostings implements Comparable<ScoredPostings> {
     return floors;
   }
 
-  static long[] bits(int[] documents, int size, int maxDoc) {
-    long[] bits = new long[(maxDoc >> 6) + 1];
-    for (int i = 0; i < size; i++) {
-      bits[documents[i] >> 6] |= 1L << documents[i];
-    }
-    return bits;
-  }
-
-  static int[] countsBefore(long[] bits) {
-    int[] before = new int[bits.length];
-    for (int word = 1; word < bits.length; word++) {
-      before[word] = before[word - 1] + Long.bitCount(bits[word - 1]);
-    }
-    return before;
-  }
-
-  /** How many documents of a set come before this one. */
-  static int placeOf(int document, long[] bits, int[] before) {
-    return before[document >> 6] + Long.bitCount(bits[document >> 6] & (1L << document) - 1);
-  }
-
   /** A score that at least k documents reach on this term alone. */
   float floor(int k) {
     int power = 32 - Integer.numberOfLeadingZeros(k - 1);
@@ -147,7 +119,7 @@ final class ScoredPostings implements Comparable<ScoredPostings> {
 
   /** Zero if the document lacks the term. */
   float scoreOf(int document) {
-    if (bits != null) {
+    if (common != null) {
       return commonScoreOf(document);
     }
     int at = Arrays.binarySearch(documents, 0, size, document);
@@ -155,9 +127,9 @@ final class ScoredPostings implements Comparable<ScoredPostings> {
   }
 
   float commonScoreOf(int document) {
-    int ifPresent = -(int) (bits[document >> 6] >>> document & 1);
+    int ifPresent = -common.bit(document);
     // An absent document reads the first score, which is at hand, and masks it out.
-    float score = scores[placeOf(document, bits, bitsBefore) & ifPresent];
+    float score = scores[common.placeOf(document) & ifPresent];
     return Float.intBitsToFloat(Float.floatToRawIntBits(score) & ifPresent);
   }
 

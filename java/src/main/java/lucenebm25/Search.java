@@ -103,24 +103,11 @@ final class Search {
       System.arraycopy(hits[i].scores(), 0, scores, end, size);
       ends[i] = end += size;
     }
-    int[] distinct = renumber(rows, snapshot.reader.maxDoc());
-    return List.of(Documents.idStream(snapshot.reader, distinct), rows, scores, ends);
-  }
-
-  /** Returns the distinct documents in order, and replaces each by its place among them. */
-  private static int[] renumber(int[] documents, int maxDoc) {
-    long[] bits = ScoredPostings.bits(documents, documents.length, maxDoc);
-    int[] before = ScoredPostings.countsBefore(bits);
-    int[] distinct = new int[before[bits.length - 1] + Long.bitCount(bits[bits.length - 1])];
-    for (int word = 0, size = 0; word < bits.length; word++) {
-      for (long left = bits[word]; left != 0; left &= left - 1) {
-        distinct[size++] = word << 6 | Long.numberOfTrailingZeros(left);
-      }
+    DocumentSet distinct = DocumentSet.of(rows, total, snapshot.reader.maxDoc());
+    for (int i = 0; i < total; i++) {
+      rows[i] = distinct.placeOf(rows[i]);
     }
-    for (int i = 0; i < documents.length; i++) {
-      documents[i] = ScoredPostings.placeOf(documents[i], bits, before);
-    }
-    return distinct;
+    return List.of(Documents.idStream(snapshot.reader, distinct.ascending()), rows, scores, ends);
   }
 
   private TopHits top(Object query) throws IOException {
