@@ -23,35 +23,35 @@ from .errors import (
     ServerError,
     UnsupportedError,
 )
-from .explanation import Explanation
-from .feedback import RM3
-from .hits import Highlight, Hit
 from .index import Index
 from .inputs import read_corpus, read_qrels, read_queries, read_run
-from .passages import Passages
-from .run import Run
+from .results.hits import Highlight, Hit
+from .results.run import Run
 from .scoring import Scoring
+from .search.explanation import Explanation
+from .search.feedback import RM3
+from .storage.passages import Passages
 
 if TYPE_CHECKING:
-    from .comparison import compare
-    from .evaluation import evaluate
-    from .fusion import fuse
-    from .hybrid import Hybrid
+    from .experiments.comparison import compare
+    from .experiments.evaluation import evaluate
+    from .experiments.tuning import tune
+    from .rag.fusion import fuse
+    from .rag.hybrid import Hybrid
+    from .rag.sparse import SparseEncoder
     from .servers import connect
     from .snapshots import build_snapshot
-    from .sparse import SparseEncoder
-    from .tuning import tune
 
 # Imported on first use, so that a search does not wait for them.
 _LAZY = {
-    "Hybrid": "hybrid",
-    "SparseEncoder": "sparse",
+    "Hybrid": "rag.hybrid",
+    "SparseEncoder": "rag.sparse",
     "build_snapshot": "snapshots",
-    "compare": "comparison",
+    "compare": "experiments.comparison",
     "connect": "servers",
-    "evaluate": "evaluation",
-    "fuse": "fusion",
-    "tune": "tuning",
+    "evaluate": "experiments.evaluation",
+    "fuse": "rag.fusion",
+    "tune": "experiments.tuning",
 }
 
 __all__ = [

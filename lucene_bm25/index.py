@@ -10,19 +10,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from . import building, engine
+from . import engine
 from .analysis import AnalyzerLike, Tokenizer, as_analyzer
-from .commit import Source
 from .documents import as_ids
 from .errors import InputError, UnsupportedError
-from .filters import Where, parse_where
-from .folders import as_path
 from .inputs import read_corpus
-from .passages import Passages
 from .scoring import Scoring, as_scoring
-from .searcher import Searcher
-from .settings import Fields
-from .writing import Transaction, without_duplicates
+from .search.commit import Source
+from .search.filters import Where, parse_where
+from .search.searcher import Searcher
+from .storage.folders import as_path
+from .storage.passages import Passages
+from .storage.settings import Fields
+from .writing import building
+from .writing.transaction import Transaction, without_duplicates
 
 if TYPE_CHECKING:
     from .servers import Export

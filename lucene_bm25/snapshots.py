@@ -6,11 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from . import building, engine, metadata
+from . import engine
 from .analysis import AnalyzerLike
-from .columns import preparing
 from .errors import InputError
-from .folders import as_path
 from .index import Index
 from .inputs import Corpus, read_corpus
 from .progress import progress
@@ -22,8 +20,12 @@ from .servers.layout import Layout
 from .servers.metadata_fields import plain_types
 from .servers.pages import Page, page_of
 from .servers.snapshot import write_snapshot
-from .settings import CONTENTS, Fields, Settings
-from .writing import without_duplicates
+from .storage import metadata
+from .storage.folders import as_path
+from .storage.settings import CONTENTS, Fields, Settings
+from .writing import building
+from .writing.columns import preparing
+from .writing.transaction import without_duplicates
 
 
 class _IndexNeededError(Exception):

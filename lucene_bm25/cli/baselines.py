@@ -10,7 +10,7 @@ from typer import Argument, BadParameter, Option
 
 from ..atomic import check_target, new_file
 from ..display import harmless, table
-from ..feedback import RM3
+from ..search.feedback import RM3
 from . import options as shared
 from .output import print_json
 

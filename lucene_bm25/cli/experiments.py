@@ -34,8 +34,8 @@ def eval_command(
     \b
     lucene-bm25 eval bm25.run qrels.txt -m nDCG@10 -m R@100
     """
-    from ..evaluation import Judge
-    from ..measures import DEFAULT_MEASURES
+    from ..experiments.evaluation import Judge
+    from ..experiments.measures import DEFAULT_MEASURES
 
     judge = Judge(read_qrels(qrels, encoding=encoding), measures or DEFAULT_MEASURES)
     figures = judge.figures(judge.checked(read_run(run, encoding=encoding)))
@@ -72,8 +72,8 @@ def compare(
     """
     from msgspec.structs import asdict
 
-    from .. import comparison
-    from ..measures import as_measures
+    from ..experiments import comparison
+    from ..experiments.measures import as_measures
 
     if len(runs) < 2 or len(set(runs)) < len(runs):
         raise BadParameter("give two or more different runs, then the qrels")
@@ -142,7 +142,7 @@ def tune(
     \b
     lucene-bm25 tune my-index queries.tsv qrels.txt -m nDCG@10 --plot grid.png
     """
-    from .. import heatmap, tuning
+    from ..experiments import heatmap, tuning
 
     if plot:
         heatmap.check_heat_map(plot, overwrite)
@@ -186,7 +186,7 @@ def fuse(
     \b
     lucene-bm25 fuse bm25.run dense.run -o hybrid.run --method minmax --weights 0.7,0.3
     """
-    from .. import fusion
+    from ..rag import fusion
 
     if len(runs) < 2:
         raise BadParameter("give two or more runs")

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from typer import Argument, BadParameter, Option
 
 from ..analysis import Analyzer
-from ..building import default_analyzer
 from ..index import Index
 from ..inputs import Corpus, read_corpus
-from ..passages import Passages
 from ..scoring import Scoring
+from ..storage.passages import Passages
+from ..writing.building import default_analyzer
 from . import options as shared
 from .output import counted, print_json
 

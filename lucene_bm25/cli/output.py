@@ -5,7 +5,7 @@ import sys
 import msgspec
 
 from ..display import harmless
-from ..hits import Highlight
+from ..results.hits import Highlight
 
 _MATCH_COLOUR, _PLAIN = "\x1b[1;31m", "\x1b[0m"
 

@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 from ..atomic import check_target
 from ..display import harmless
-from ..feedback import RM3
-from ..hits import Highlight, Hit
 from ..inputs import read_queries
-from ..queries import Query
+from ..results.hits import Highlight, Hit
+from ..search.feedback import RM3
+from ..search.queries import Query
 from . import options as shared
 from .baselines import feedback_options
 from .output import coloured, counted, print_json

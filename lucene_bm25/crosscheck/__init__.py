@@ -6,10 +6,10 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ..errors import InputError
-from ..options import SearchOptions
-from ..queries import Queries, queries_by_id
-from ..rankings import checked_count
-from ..searcher import Searcher
+from ..results.rankings import checked_count
+from ..search.options import SearchOptions
+from ..search.queries import Queries, queries_by_id
+from ..search.searcher import Searcher
 
 if TYPE_CHECKING:
     from .report import Report

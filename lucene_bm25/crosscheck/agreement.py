@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
-from ..hits import Hit
+from ..results.hits import Hit
 from .report import Difference, Mismatch, Report
 
 # Given a query's id and document ids, our scores of those that we hold.

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..errors import InputError, UnsupportedError
-from ..options import SearchOptions, check_options
-from ..queries import Query
-from ..searcher import Searcher
+from ..search.options import SearchOptions, check_options
+from ..search.queries import Query
+from ..search.searcher import Searcher
 from ..servers.description import Described
 from ..servers.layout import joined
-from ..settings import CONTENTS
+from ..storage.settings import CONTENTS
 
 _TEXTS_PER_REQUEST = 200
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from ..errors import InputError
-from ..hits import Hit
 from ..inputs import read_run
-from ..options import SearchOptions
-from ..queries import Query
-from ..run import Rankings, Run, as_run
+from ..results.hits import Hit
+from ..results.run import Rankings, Run, as_run
 from ..scoring import Scoring
-from ..searcher import Searcher
+from ..search.options import SearchOptions
+from ..search.queries import Query
+from ..search.searcher import Searcher
 from .agreement import compare_runs
 from .report import Cause, Report, with_causes
 
@@ -143,7 +143,7 @@ def _other_settings(
 
 
 def _adjusted(run: Run) -> _Hits:
-    from ..trec import pyserini_scores
+    from ..results.trec import pyserini_scores
 
     columns = pyserini_scores(map(run._scores, run))
     return {

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from .. import engine
-from ..hits import Hit
-from ..options import SearchOptions
-from ..queries import Query
-from ..searcher import Searcher
+from ..results.hits import Hit
+from ..search.options import SearchOptions
+from ..search.queries import Query
+from ..search.searcher import Searcher
 from ..servers import ServerIndex
 from . import server_causes
 from .agreement import compare_runs

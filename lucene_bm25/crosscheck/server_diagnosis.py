@@ -11,8 +11,8 @@ from array import array
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..queries import Query
 from ..scoring import Scoring
+from ..search.queries import Query
 from . import server_causes as causes
 from .pairing import Pairing
 from .report import Cause, Difference, unexplained

@@ -10,7 +10,7 @@ from typing import Any
 from ..documents import Document
 from ..servers.client import RefusalError
 from ..servers.importing import exported_document
-from ..settings import field_text
+from ..storage.settings import field_text
 from .pairing import Pairing
 
 _SAMPLE = 1000

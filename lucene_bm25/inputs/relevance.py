@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..run import Run
+from ..results.run import Run
 from .columns import JUDGMENT, RANKING, Options, Roles, assign, cell_id, lacks, make_options
 from .delimited import Row
 from .frames import as_ir_dataset, frame_records, ir_dataset_records, is_frame, parquet_records

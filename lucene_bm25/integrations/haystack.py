@@ -9,8 +9,8 @@ from typing import Any, Self
 
 from ..documents import Document
 from ..errors import InputError, import_extra
-from ..filters import Where
 from ..scoring import Scoring
+from ..search.filters import Where
 from . import shared
 
 import_extra("haystack", "haystack")

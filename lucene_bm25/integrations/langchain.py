@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from ..documents import Document
 from ..errors import InputError, import_extra
-from ..filters import Where
 from ..index import Index
+from ..search.filters import Where
 from . import shared
 
 import_extra("langchain_core", "langchain")

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from ..documents import Document
 from ..errors import InputError, UnsupportedError, import_extra
-from ..filters import Where
-from ..hits import Hit
 from ..index import Index
+from ..results.hits import Hit
+from ..search.filters import Where
 from . import shared
 
 import_extra("llama_index.core", "llama-index")

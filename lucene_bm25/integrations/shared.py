@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 from ..documents import Document
 from ..errors import UnsupportedError
-from ..filters import Where
-from ..hits import Hit
 from ..index import Index
+from ..results.hits import Hit
+from ..search.filters import Where
 
 IndexLike: TypeAlias = Index | str | os.PathLike[str]
 Options: TypeAlias = Mapping[str, Any]

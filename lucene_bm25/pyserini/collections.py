@@ -12,10 +12,10 @@ from typing import Any
 from ..documents import Batch, Document
 from ..engine import jvm
 from ..errors import InputError
-from ..folders import as_path
 from ..inputs import Corpus
 from ..inputs.columns import Options
 from ..inputs.records import Converter
+from ..storage.folders import as_path
 from .runtime import calling, java, start
 
 _DOCUMENTS_PER_STEP = 64

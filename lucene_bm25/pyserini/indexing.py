@@ -9,19 +9,19 @@ from typing import Any
 
 import msgspec
 
-from .. import metadata
 from ..analysis import Analyzer
-from ..building import Recipe, check_replaceable, start_reading
-from ..columns import preparing
 from ..documents import Batch, Document
 from ..errors import InputError, UnsupportedError
-from ..folders import first_build, has_commit
-from ..foreign import VIA_KEY
 from ..inputs import Corpus
 from ..progress import progress
-from ..replacing import check_only_index_files
-from ..settings import CONTENTS, Settings
-from ..writing import without_duplicates
+from ..search.foreign import VIA_KEY
+from ..storage import metadata
+from ..storage.folders import first_build, has_commit
+from ..storage.settings import CONTENTS, Settings
+from ..writing.building import Recipe, check_replaceable, start_reading
+from ..writing.columns import preparing
+from ..writing.replacing import check_only_index_files
+from ..writing.transaction import without_duplicates
 from .analyzers import indexer_arguments
 from .runtime import calling, java, load
 from .searching import spaced

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..analysis import Analyzer
-from ..commit import Commit
 from ..errors import UnsupportedError
-from ..hits import Hit
-from ..options import Options
 from ..progress import progress
-from ..queries import Query
+from ..results.hits import Hit
 from ..scoring import Scoring
-from ..settings import CONTENTS
+from ..search.commit import Commit
+from ..search.options import Options
+from ..search.queries import Query
+from ..storage.settings import CONTENTS
 from .analyzers import is_lucenes, java_analyzer
 from .runtime import calling, java, load
 

@@ -8,7 +8,7 @@ from ..analysis import AnalyzerLike, Tokenizer
 from ..documents import Document
 from ..errors import InputError
 from ..scoring import Scoring
-from ..settings import Fields
+from ..storage.settings import Fields
 from .addresses import split_index_url
 from .client import Client
 from .exporting import Export, export

@@ -9,8 +9,8 @@ from typing import Any
 
 from .. import engine
 from ..errors import UnsupportedError
-from ..options import Options
-from ..queries import Query
+from ..search.options import Options
+from ..search.queries import Query
 from .layout import Layout, joined
 from .metadata_fields import NOTHING
 

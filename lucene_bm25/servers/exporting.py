@@ -10,12 +10,12 @@ import msgspec
 
 from .. import engine, limits
 from ..analysis import Analyzer
-from ..commit import Commit
 from ..errors import InputError, UnsupportedError
-from ..folders import as_path
-from ..rankings import checked_count
+from ..results.rankings import checked_count
 from ..scoring import Scoring, as_scoring
-from ..searcher import Searcher
+from ..search.commit import Commit
+from ..search.searcher import Searcher
+from ..storage.folders import as_path
 from . import bulk
 from .addresses import checked_name, is_url
 from .client import Client, RefusalError

@@ -10,7 +10,7 @@ from ..analysis import Analyzer
 from ..documents import Document
 from ..errors import InputError, ServerError, UnsupportedError
 from ..scoring import Scoring
-from ..settings import CONTENTS
+from ..storage.settings import CONTENTS
 from .description import Described
 
 Source = tuple[Iterator[Document], dict[str, Any]]

@@ -13,7 +13,7 @@ import msgspec
 from ..analysis import Tokenizer
 from ..errors import UnsupportedError
 from ..scoring import Scoring
-from ..settings import CONTENTS, Settings
+from ..storage.settings import CONTENTS, Settings
 from .metadata_fields import MetadataFields, escaped
 
 META_KEY = "lucene_bm25"

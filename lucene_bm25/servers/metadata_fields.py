@@ -14,9 +14,9 @@ from urllib.parse import quote
 
 import msgspec
 
-from .. import metadata
-from ..filters import Node
-from ..metadata import Indexed, Schema
+from ..search.filters import Node
+from ..storage import metadata
+from ..storage.metadata import Indexed, Schema
 
 _TYPES = {
     "text": "keyword",

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ..commit import Commit
 from ..documents import Document
 from ..errors import UnsupportedError
 from ..progress import progress
-from ..settings import field_text
+from ..search.commit import Commit
+from ..storage.settings import field_text
 from .layout import Layout, joined
 
 _ID_BYTES = 512  # the servers' limit

@@ -10,18 +10,18 @@ from typing import Any, Self, Unpack
 
 from .. import engine
 from ..analysis import Tokenizer
-from ..commit import Commit, Source
 from ..documents import Document, as_id
 from ..errors import UnsupportedError
-from ..highlighting import add_highlights
-from ..hits import Hit
-from ..options import SearchOptions
-from ..queries import Queries, Query, prepare_queries, queries_by_id
-from ..rankings import Ranking
-from ..retrieval import checked_depth
-from ..run import Run
-from ..settings import Settings
-from ..writing import Transaction
+from ..results.hits import Hit
+from ..results.rankings import Ranking
+from ..results.run import Run
+from ..search.commit import Commit, Source
+from ..search.highlighting import add_highlights
+from ..search.options import SearchOptions
+from ..search.queries import Queries, Query, prepare_queries, queries_by_id
+from ..search.retrieval import checked_depth
+from ..storage.settings import Settings
+from ..writing.transaction import Transaction
 from . import importing
 from .client import Client
 from .description import Described

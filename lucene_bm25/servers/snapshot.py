@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import engine
-from ..commit import Commit
+from ..search.commit import Commit
 from .layout import Layout
 from .pages import Page
 from .repository import Repository, routing_shards

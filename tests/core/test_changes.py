@@ -8,7 +8,7 @@ import pytest
 from support import ids, pairs, python
 
 import lucene_bm25 as lb
-from lucene_bm25 import settings
+from lucene_bm25.storage import settings
 
 
 def failing(documents):

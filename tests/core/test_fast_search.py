@@ -134,9 +134,10 @@ def test_a_full_cache_keeps_to_its_budget_evicts_and_stays_right(indexes):
         import sys, lucene_bm25 as lb
         from lucene_bm25 import engine
         cached, stock = lb.Index.open(sys.argv[1]), lb.Index.open(sys.argv[1], cache=False)
-        queries, usage = [f"w1 w2 w3 w{n}" for n in range(4, 600)], []
-        while len(usage) < 8 or usage == sorted(usage):
-            scoring = lb.Scoring(k1=0.5 + len(usage) / 10)
+        usage = []
+        while len(usage) < 40 or usage == sorted(usage):
+            scoring = lb.Scoring(k1=0.5 + len(usage) // 10 / 10)
+            queries = [f"w1 w2 w3 w{n}" for n in range(4 + len(usage) % 10, 600, 10)] * 2
             expected = stock.search_many(queries, scoring=scoring)
             assert cached.search_many(queries, scoring=scoring) == expected
             usage.append(engine.call("cache")["used"])

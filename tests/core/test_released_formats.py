@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import lucene_bm25 as lb
-from lucene_bm25.settings import FORMAT
+from lucene_bm25.storage.settings import FORMAT
 
 FIXTURES = Path(__file__).with_name("fixtures")
 SEARCHES = [

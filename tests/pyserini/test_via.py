@@ -3,7 +3,7 @@
 import pytest
 
 import lucene_bm25 as lb
-from lucene_bm25.replacing import read_commit
+from lucene_bm25.writing.replacing import read_commit
 
 pytestmark = pytest.mark.pyserini
 

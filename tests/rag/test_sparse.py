@@ -9,7 +9,7 @@ import pytest
 import support
 
 import lucene_bm25 as lb
-from lucene_bm25 import sparse
+from lucene_bm25.rag import sparse
 
 WORDS = ["heat", "flow", "wing", "lift", "北京", "大学", "the", *(f"w{n}" for n in range(30))]
 QUERIES = [

@@ -2,7 +2,7 @@ import pickle
 
 from lucene_bm25.crosscheck.agreement import compare_runs
 from lucene_bm25.crosscheck.report import Cause, Mismatch, with_causes
-from lucene_bm25.hits import Hit
+from lucene_bm25.results.hits import Hit
 
 
 def compare(ours, theirs, k, held=None):

@@ -1,0 +1,84 @@
+"""Measures by name, and what each of them reads of a ranking."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from ..errors import InputError, UnsupportedError
+
+DEFAULT_MEASURES = ("nDCG@10", "RR@10", "AP", "R@100", "R@1000")
+
+_TOP_DOWN = {"AP", "Bpref", "ERR", "IPrec", "P", "R", "RR", "Rprec", "Success", "infAP", "nDCG"}
+_TREC_EVAL_NAME = re.compile(r"(ndcg_cut|map_cut|recall|P|success)[._]\d+|map|recip_rank")
+
+
+class Measure(NamedTuple):
+    """A measure of ir_measures, under the name that the user gave it."""
+
+    name: str
+    definition: Any
+
+    @property
+    def depth(self) -> int | None:
+        """How many hits it reads, if it has a cutoff that counts all hits."""
+        params = self.definition.params
+        return None if params.get("judged_only") else params.get("cutoff")
+
+    @property
+    def ends_at_last_judged(self) -> bool:
+        """Whether the hits below the last judged one make no difference to it."""
+        return self.definition.NAME in _TOP_DOWN
+
+    @property
+    def reads_hits(self) -> bool:
+        """Whether it depends on the run at all."""
+        return self.definition.NAME not in ("NumQ", "NumRel")
+
+    @property
+    def largest_grade(self) -> int:
+        """The limit on relevance grades: gdeval stops at 4, and trec_eval keeps a table of all."""
+        by_gdeval = self.definition.NAME == "ERR" or self.definition.params.get("dcg") == "exp-log2"
+        return 4 if by_gdeval else 100_000
+
+    def aggregate(self, values: Iterable[float]) -> float:
+        """The figure for several queries: their mean, or their sum for counts such as NumRet."""
+        total = self.definition.aggregator()
+        for value in values:
+            total.add(value)
+        return float(total.result())
+
+
+def as_measures(given: object) -> list[Measure]:
+    """Measures from one or several names or ir_measures objects."""
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    measures = [Measure(name, _definition(name)) for name in dict.fromkeys(map(str, several))]
+    if not measures:
+        raise InputError("name at least one measure, such as nDCG@10")
+    return measures
+
+
+def _definition(name: str) -> Any:
+    import ir_measures
+
+    spellings = {known.lower(): known for known in ir_measures.measures.registry}
+    try:
+        if _TREC_EVAL_NAME.fullmatch(name):
+            (measure,) = ir_measures.parse_trec_measure(name)
+        else:
+            spelled = re.sub(r"^\w+", lambda word: spellings.get(word[0].lower(), word[0]), name)
+            measure = ir_measures.parse_measure(spelled)
+        measure.validate_params()
+    except (ValueError, NameError, AssertionError, TypeError):
+        raise InputError(
+            f"unknown measure {name!r:.80}; write it as ir_measures does, such as nDCG@10, AP,"
+            " RR@10, P@30, R@1000, Success@5, Judged@10 or AP(rel=2)"
+        ) from None
+    for parameter in ("cutoff", "rel"):  # outside this range trec_eval aborts the process
+        value = measure.params.get(parameter, 1)
+        if isinstance(value, bool) or not 1 <= value < 2**31:
+            raise InputError(f"the {parameter} of {name} must be from 1 to {2**31 - 1}")
+    try:
+        ir_measures.evaluator([measure], {"1": {"a": 1}})
+    except (ValueError, TypeError) as error:
+        raise UnsupportedError(f"ir_measures cannot compute {name} here: {error}") from None
+    return measure

@@ -1,0 +1,1 @@
+"""Joining BM25 with other retrievers."""

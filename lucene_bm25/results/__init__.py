@@ -1,0 +1,1 @@
+"""What searches return: hits, rankings and runs."""

@@ -1,0 +1,83 @@
+"""Indexes that Pyserini or Anserini wrote. They are only read."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..analysis import Analyzer
+from ..documents import Document
+from ..errors import InputError, UnsupportedError
+from ..inputs.columns import Options
+from ..inputs.records import Converter
+from ..scoring import Scoring
+from ..storage.settings import CONTENTS, Settings, field_text
+from .foreign_analyzer import Call, likely_analyzer
+from .options import SearchOptions
+
+# Holds the settings in the commit of an index built with via="pyserini".
+VIA_KEY = "lucene_bm25.via_pyserini"
+
+_decode_object = msgspec.json.Decoder(dict[str, Any]).decode
+_converter = Converter(Options())
+
+
+def foreign_settings(path: Path, call: Call, analyzer: Analyzer | None) -> Settings:
+    """Such an index records no settings, so it gets Pyserini's, unless its terms say otherwise."""
+    numbers, (ids, stored) = call("foreign.sample")
+    fields = call("info")["fields"]
+    main = CONTENTS if CONTENTS in fields else next(iter(fields), CONTENTS)
+    if analyzer is None and fields:
+        documents = map(foreign_document, ids, stored)
+        texts = {n: _text(document, main) for n, document in zip(numbers, documents, strict=True)}
+        analyzer = likely_analyzer(path, call, main, texts, fields[main])
+    return Settings(
+        dict.fromkeys([main, *fields], analyzer or Analyzer("english")),
+        Scoring("pyserini"),
+        store=not stored or any(stored),
+        positions=all(field["positions"] for field in fields.values()),
+    )
+
+
+def _text(document: Document, field: str) -> str:
+    try:
+        return field_text(document, field)
+    except InputError:  # nested JSON
+        return ""
+
+
+def foreign_options(settings: Settings, given: SearchOptions) -> SearchOptions:
+    """As in Pyserini, fields other than `contents` are searched only when they are named."""
+    if _names_metadata(given.get("where")):
+        raise UnsupportedError(
+            "Pyserini indexes no metadata, so this index can be filtered only by $id; for other"
+            " filters, rebuild it with Index.build(index.documents(), ...)"
+        )
+    if given.get("fields") is None and CONTENTS in settings.fields:
+        return {**given, "fields": [CONTENTS]}
+    return given
+
+
+def _names_metadata(where: object) -> bool:
+    return isinstance(where, dict) and any(not str(key).startswith("$") for key in where)
+
+
+def foreign_document(id: str, stored: str | list[str] | None) -> Document:
+    """From the stored `raw` field, or from `contents` as a list of one.
+
+    A JSON object is read as a record of a corpus is. Anything else, such as HTML, is the text.
+    """
+    if not isinstance(stored, str):
+        return Document(id, stored[0] if stored else "")
+    with suppress(msgspec.DecodeError, RecursionError, InputError):
+        record = _decode_object(stored)
+        has_text = "text" in record
+        if has_text:
+            record.pop(CONTENTS, None)
+        document = _converter.document(record)
+        document.id = id
+        if document.title and not has_text:
+            document.text = document.text.removeprefix(f"{document.title}\n")
+        return document
+    return Document(id, stored)

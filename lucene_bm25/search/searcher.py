@@ -1,0 +1,264 @@
+"""The methods of an index that only read."""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Unpack
+
+import msgspec
+
+from .. import engine
+from ..analysis.located import as_tokens
+from ..documents import Document, as_id, as_ids
+from ..errors import DamagedIndexError, InputError
+from ..results.hits import Hit
+from ..results.run import Run
+from ..scoring import Scoring
+from ..storage.settings import Settings
+from . import candidates, retrieval
+from .commit import Commit, Source
+from .explanation import Explanation, TermScore
+from .feedback import RM3, expand
+from .filters import Where, parse_where
+from .highlighting import add_highlights
+from .info import Info, TermStats, read_info
+from .options import SearchOptions
+from .queries import Queries, Query, prepare_queries, queries_by_id
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Searcher:
+    """The reading half of `Index`. Each call sees the latest commit, whole."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._refreshing = threading.Lock()
+        self._commit: Commit | None = Commit(source)
+
+    def _latest(self) -> Commit:
+        commit = self._commit
+        if commit is not None and commit.is_latest():
+            return commit
+        with self._refreshing:
+            if self._commit is None:
+                raise InputError("the index is closed")
+            if not self._commit.is_latest():
+                self._commit = Commit(self._source, self._commit)
+            return self._commit
+
+    def _request(
+        self, query: Query, options: SearchOptions, feedback: RM3 | None = None
+    ) -> tuple[Commit, dict[str, object]]:
+        commit = self._latest()
+        if feedback is not None:
+            (query,) = expand(commit, [query], feedback, options, threads=1)
+        checked, packed = commit.options(options)
+        (prepared,) = prepare_queries([query], commit.settings, checked.syntax)
+        return commit, {"query": prepared, "options": packed}
+
+    def close(self) -> None:
+        """Release the index's files and memory. Searches that are under way finish first."""
+        with self._refreshing:
+            self._commit = None
+
+    @property
+    def settings(self) -> Settings:
+        """The analyzers, default scoring and other choices that the index was built with."""
+        return self._latest().settings
+
+    def search(
+        self,
+        query: Query,
+        k: int = 10,
+        *,
+        offset: int = 0,
+        load: bool = True,
+        highlight: bool = False,
+        best_passage: bool = False,
+        feedback: RM3 | None = None,
+        **options: Unpack[SearchOptions],
+    ) -> list[Hit]:
+        """The best `k` matching documents after the first `offset`, by score and then by id.
+
+        A query is plain text, a list of tokens, or a dict of weights by token. `load=False` gives
+        only ids and scores. `highlight=True` marks the matches in each hit. `best_passage=True`
+        gives each document once, with its best passage. `feedback=RM3()` searches for the query
+        that `expand` gives. The options, which every kind of search takes, are:
+
+        scoring: a formula's name or a `Scoring`; by default the one the index was built with.
+        where: a filter on metadata, such as {"year": {"$gte": 2020}}.
+        fields: the fields to search, or their weights.
+        combine: "sum" the fields' scores, take the "best" (plus `tie_breaker` times the others),
+            or score them as one "combined" field.
+        operator: "and" requires every word. minimum_should_match: 2 words, or "75%" of them.
+        syntax: read the query as Lucene's syntax, with "phrases", +required and -excluded terms.
+        """
+        commit, request = self._request(query, options, feedback)
+        if highlight:
+            commit.require_text("highlighting")
+        find = retrieval.best_passages if best_passage else retrieval.top_hits
+        depth = retrieval.checked_depth(k, offset)
+        hits = find(
+            commit, request, depth, int(offset), bool(load or highlight) and commit.settings.store
+        )
+        if highlight:
+            add_highlights(commit, hits, request)
+        return hits
+
+    def search_many(
+        self,
+        queries: Queries,
+        k: int = 10,
+        *,
+        drop_self: bool = False,
+        best_passage: bool = False,
+        feedback: RM3 | None = None,
+        threads: int | None = None,
+        **options: Unpack[SearchOptions],
+    ) -> Run:
+        """Search a dict of queries by id, or a list of them, on all cores. See `search`.
+
+        `drop_self=True` leaves out a hit whose id is its query's id, as BEIR does.
+        """
+        commit, by_id = self._latest(), queries_by_id(queries)
+        checked, packed = commit.options(options)
+        asked: list[Any] = list(by_id.values())
+        if feedback is not None:
+            asked = expand(commit, asked, feedback, options, threads)
+        prepared = prepare_queries(asked, commit.settings, checked.syntax)
+        depth = retrieval.checked_depth(k) + bool(drop_self)
+        if best_passage:
+            requests = ({"query": query, "options": packed} for query in prepared)
+            found = (
+                retrieval.best_passages(commit, request, depth, 0, False) for request in requests
+            )
+            run = Run(dict(zip(by_id, found, strict=True)), checked.scoring)
+        else:
+            blocks = retrieval.blocks(commit, prepared, packed, depth, engine.thread_count(threads))
+            run = Run._packed(by_id, blocks, checked.scoring, commit.lucene_version)
+        return run.without_self_matches(k) if drop_self else run
+
+    def expand(
+        self, query: Query, feedback: RM3 | None = None, **options: Unpack[SearchOptions]
+    ) -> dict[str, float]:
+        """The query after feedback, by default `RM3()`: weights by token, itself a valid query."""
+        return expand(self._latest(), [query], feedback or RM3(), options, threads=1)[0]
+
+    def count(self, query: Query, **options: Unpack[SearchOptions]) -> int:
+        """How many documents match."""
+        commit, request = self._request(query, options)
+        return int(commit.call("count", **request))
+
+    def score(
+        self, query: Query, ids: Iterable[str | int] | str | int, **options: Unpack[SearchOptions]
+    ) -> list[float]:
+        """The scores that `search` gives these documents, in their order; 0 for no match."""
+        commit, request = self._request(query, options)
+        return candidates.scores(commit, request, as_ids(ids))
+
+    def features(
+        self,
+        query: Query,
+        ids: Iterable[Hit | str | int] | str | int,
+        *,
+        fields: Iterable[str] | None = None,
+        scoring: Iterable[Scoring | str] | Scoring | str | None = None,
+    ) -> "NDArray[np.float32]":
+        """Scores for learning to rank: a row for each id or hit, and a column for each field.
+
+        With a list of scorings, the first one's columns come first.
+        """
+        from .features import field_scores
+
+        return field_scores(self._latest(), query, ids, fields, scoring)
+
+    def explain(
+        self,
+        query: Query,
+        id: str | int,
+        *,
+        feedback: RM3 | None = None,
+        **options: Unpack[SearchOptions],
+    ) -> Explanation:
+        """A document's score, term by term; or, if it does not match, the tokens of both sides."""
+        if feedback is not None:
+            query = self.expand(query, feedback, **options)
+        commit, request = self._request(query, options)
+        id, (checked, _), settings = as_id(id), commit.options(options), commit.settings
+        if settings.passages:
+            (id,) = candidates.best_passages(commit, request, [id])
+        score, found = commit.call("explain", id=id, **request)
+        if score is not None:
+            terms = sorted(msgspec.convert(found, list[TermScore]), key=lambda term: -term.score)
+            factor = checked.scoring.k1 + 1 if checked.scoring.name == "elasticsearch" else 1.0
+            return Explanation(id, score, True, terms, factor)
+        wanted = {
+            name: settings.fields[name].analyze(query) if isinstance(query, str) else list(query)
+            for name in checked.weights
+        }
+        stored = (
+            commit.documents(*commit.call("get", ids=[id], load=True)) if settings.store else []
+        )
+        held = {name: settings.tokens(document, name) for document in stored for name in wanted}
+        return Explanation(id, 0.0, False, [], query_tokens=wanted, document_tokens=held)
+
+    def get(self, id: str | int) -> Document | None:
+        """The document with this id, or None."""
+        commit = self._latest()
+        commit.require_text("get")
+        return candidates.load(commit, [as_id(id)]).get(as_id(id))
+
+    def documents(self, where: Where | None = None) -> Iterator[Document]:
+        """All documents, or those that pass a filter, in no particular order."""
+        commit = self._latest()
+        commit.require_text("reading documents")
+        return (found for page in _pages(commit, where, True) for found in commit.documents(*page))
+
+    def ids(self, where: Where | None = None) -> list[str]:
+        """The ids of all documents, or of those that pass a filter, in order."""
+        return sorted(id for ids, _ in _pages(self._latest(), where, False) for id in ids)
+
+    def analyze(self, text: str, field: str | None = None) -> list[str]:
+        """The tokens that the index makes of a text."""
+        settings = self.settings
+        return settings.fields[settings.field_named(field)].analyze(text)
+
+    def term_stats(
+        self, terms: Iterable[str] | str, field: str | None = None
+    ) -> dict[str, TermStats]:
+        """Statistics of tokens as they are indexed; see `analyze`. Deleted documents count."""
+        commit, tokens = self._latest(), as_tokens([terms] if isinstance(terms, str) else terms)
+        found = commit.call("term_stats", terms=tokens, field=commit.settings.field_named(field))
+        return {token: TermStats(*stats) for token, stats in zip(tokens, found, strict=True)}
+
+    def info(self) -> Info:
+        """Counts, sizes and settings."""
+        return read_info(self._latest())
+
+    def verify(self) -> None:
+        """Check every file's checksum and the index's structure, or raise `DamagedIndexError`."""
+        while True:
+            commit = self._latest()
+            try:
+                commit.engine.call_interruptibly("verify", path=str(self._source.path))
+            except DamagedIndexError:
+                if commit.is_latest():  # otherwise a writer removed files as they were read
+                    raise
+            else:
+                return
+
+    def __len__(self) -> int:
+        return int(self._latest().size)
+
+    def __contains__(self, id: object) -> bool:
+        return bool(candidates.resolve(self._latest(), [as_id(id)])[0])
+
+
+def _pages(commit: Commit, where: Mapping[str, Any] | None, load: bool) -> Iterator[Any]:
+    tree = None if where is None else parse_where(where, commit.settings.metadata)
+    packed, start = tree and engine.pack(tree), 0
+    while start is not None:
+        page, start = commit.call("scan", filter=packed, start=start, load=load)
+        yield page

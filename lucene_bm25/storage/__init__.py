@@ -1,0 +1,1 @@
+"""What an index holds and remembers, and the folders it may live in."""

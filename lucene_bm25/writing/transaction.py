@@ -1,0 +1,131 @@
+"""A transaction on an index: changes that reach the disk together or not at all."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+import msgspec
+
+from .. import engine
+from ..documents import Batch
+from ..errors import InputError
+from ..progress import progress
+from ..search.commit import Commit
+from ..search.filters import Node
+from ..storage import passages
+from ..storage.settings import COMMIT_KEY, Settings
+from .columns import preparing
+
+
+class Transaction:
+    """Holds the index's write lock. A `with` block that ends without an error commits."""
+
+    def __init__(self, path: Path, threads: int, start: Settings | Commit) -> None:
+        """Starts a new index with these settings, or goes on from a recent commit of one."""
+        self._threads = threads
+        self._is_new = isinstance(start, Settings)
+        call = engine.call if isinstance(start, Settings) else start.call
+        number, data = call("writer", path=str(path), create=self._is_new, threads=threads)
+        self._writer = engine.Handle(engine.CURRENT, number)
+        # Read under the lock: another process may have committed since the caller last looked.
+        self.settings = (
+            start
+            if isinstance(start, Settings)
+            else Settings.from_json(data[COMMIT_KEY], start.source.tokenizer)
+        )
+        self.fields_with_text: set[str] = set()
+        self._unflushed: set[str | None] = set()
+        self._merge_fully = False
+        self._is_broken = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        try:
+            if kind is None:
+                if self._is_broken:
+                    raise InputError("a change in this batch failed, so none of it was committed")
+                self._call_long("merge", fully=self._merge_fully)
+                self._call("commit", data={COMMIT_KEY: self.settings.to_json()})
+        finally:
+            self._writer.release()
+
+    def _call(self, op: str, **request: object) -> Any:
+        return engine.call(op, writer=self._writer.number, **request)
+
+    def _call_long(self, op: str, **request: object) -> Any:
+        return engine.CURRENT.call_interruptibly(op, writer=self._writer.number, **request)
+
+    def add(self, batches: Iterable[Batch]) -> int:
+        """Adds documents, replacing those with the same ids, and counts them."""
+        was_broken, self._is_broken = self._is_broken, True
+        count = 0
+        with preparing(self.settings, self._threads) as columns, progress("documents") as report:
+            for batch in batches:
+                if not self._is_new:
+                    self._flush_if_replacing(batch)
+                self._call("add", positions=self.settings.positions, **columns.pack(batch))
+                count += len(batch.documents)
+                report(count)
+            largest_number = self._call("drain")
+        next_id = max(self.settings.next_id, int(largest_number or -1) + 1)
+        self.settings = replace(self.settings, metadata=columns.metadata.schema, next_id=next_id)
+        self.fields_with_text |= columns.fields_with_text
+        self._is_broken = was_broken
+        return count
+
+    def _flush_if_replacing(self, batch: Batch) -> None:
+        """The engine can replace a document of this transaction only once it is flushed."""
+        ids = [document.id for document in batch.documents]
+        if not self._unflushed.isdisjoint(ids):
+            self._call_long("flush")
+            self._unflushed.clear()
+        self._unflushed.update(ids)
+
+    def numbered(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """Gives ids to documents without one. Of one input, either all have an id or none."""
+        number = self.settings.next_id
+        for batch in batches:
+            if batch.documents[0].id is None:
+                documents = [
+                    msgspec.structs.replace(document, id=str(id))
+                    for id, document in enumerate(batch.documents, number)
+                ]
+                number += len(documents)
+                yield batch._replace(documents=documents)
+            else:
+                yield batch
+
+    def duplicate_id(self) -> str | None:
+        """An id that a new index holds twice."""
+        id: str | None = self._call_long("duplicate_id")
+        return passages.parent_of(id) if id and self.settings.passages else id
+
+    def delete(self, filter: Node) -> int:
+        """Deletes what passes a filter, and counts it."""
+        count: int = self._call("delete", filter=engine.pack(filter))
+        return count
+
+    def compact(self) -> None:
+        """Has the commit merge everything into one segment."""
+        self._merge_fully = True
+
+
+def without_duplicates(batches: Iterable[Batch], seen: dict[str, None]) -> Iterator[Batch]:
+    """Passes batches on, noting their ids in `seen`, and refuses an id that is there already."""
+    for batch in batches:
+        for place, document in enumerate(batch.documents):
+            if document.id in seen:
+                raise duplicate_error(document.id, batch.locate(place))
+            seen[str(document.id)] = None
+        yield batch
+
+
+def duplicate_error(id: str, place: str) -> InputError:
+    """The error for an id that one input holds twice."""
+    return InputError(f"{place}: the id {id!r} is given more than once")
