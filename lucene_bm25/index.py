@@ -17,7 +17,7 @@ from .errors import InputError, UnsupportedError
 from .inputs import read_corpus
 from .scoring import Scoring, as_scoring
 from .search.commit import Source
-from .search.filters import Where, parse_where
+from .search.filters import Where, is_empty, parse_where
 from .search.searcher import Searcher
 from .storage.folders import as_path
 from .storage.passages import Passages
@@ -146,7 +146,7 @@ class Index(Searcher):
 
         Searches, inside the block too, see the changes only then.
         """
-        with self._changing():
+        with self._changing() as transaction, transaction.all_or_nothing():
             yield self
 
     def add(self, documents: Any) -> list[str]:
@@ -164,15 +164,21 @@ class Index(Searcher):
         self, ids: Iterable[str | int] | str | int | None = None, *, where: Where | None = None
     ) -> int:
         """Delete the documents with these ids, or those that pass a filter, and count them."""
-        if (ids is None) == (where is None) or where == {}:
-            raise InputError("delete takes either ids or a filter that is not empty")
+        if (ids is None) == (where is None):
+            raise InputError("delete takes either ids or a filter")
         if isinstance(ids, dict):
             raise InputError("to delete by a filter, pass it as where=")
         with self._changing() as transaction:
             settings = transaction.settings
             if where is not None:
-                return transaction.delete(parse_where(where, settings.metadata))
-            return transaction.delete(("in", "parent" if settings.passages else "id", as_ids(ids)))
+                tree = parse_where(where, settings.metadata)
+                if is_empty(tree):
+                    raise InputError("an empty filter would delete everything")
+                return transaction.delete(tree)
+            doomed = as_ids(ids)
+            if settings.passages and (passages := self._latest().call("get", ids=doomed)[0]):
+                raise InputError(f"{passages[0]!r} is a passage; delete its document instead")
+            return transaction.delete(("in", "parent" if settings.passages else "id", doomed))
 
     def compact(self) -> None:
         """Merge deleted documents away, after which scores equal those of a fresh build."""

@@ -49,7 +49,7 @@ class Scoring:
         k3: float | None = None,
         field_b: Mapping[str, float] | tuple[tuple[str, float], ...] = (),
     ) -> None:
-        if name not in _DEFAULTS:
+        if not isinstance(name, str) or name not in _DEFAULTS:
             raise InputError(f"unknown scoring {name!r}; choose from {', '.join(_DEFAULTS)}")
         default_k1, default_b, default_delta = _DEFAULTS[name]
         if delta is not None and default_delta is None:

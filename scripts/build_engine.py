@@ -20,8 +20,8 @@ POM = ElementTree.parse(ROOT / "java" / "pom.xml")
 SOURCES = sorted((ROOT / "java" / "src").rglob("*.java"))
 JARS = ROOT / "lucene_bm25" / "engine" / "jars"
 FOLDING = ROOT / "lucene_bm25" / "analysis" / "simplified.txt"
-# OpenCC takes 么 for Taiwan's 幺, and converts the other five only inside certain words.
-FOLDING_CORRECTIONS = dict(zip("么麽麼藉瞭甦锺彷", "么么么借了苏钟仿", strict=True))
+# OpenCC takes 么 for Taiwan's 幺, and converts the others only inside certain words, as in 計畫.
+FOLDING_CORRECTIONS = dict(zip("么麽麼藉瞭甦锺彷覆畫画", "么么么借了苏钟仿复划划", strict=True))
 
 
 def pinned(name: str) -> str:

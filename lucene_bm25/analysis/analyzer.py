@@ -223,16 +223,16 @@ def _engine_analyzer(analyzer: Analyzer, on: engine.Engine) -> engine.Handle:
     def folded(words: Iterable[str]) -> list[str]:
         return list(map(chinese.fold if analyzer.name == "mixed" else str, words))
 
-    number = on.call(
+    handle = on.call(
         "analyzer",
         lucene=names.ENGINE[analyzer.name],
         user_words=[] if analyzer.name == "jieba" else folded(analyzer.user_words),
         stopwords=None if analyzer.stopwords is None else folded(analyzer.stopwords),
         synonyms=[
-            {"alias": f"={group[0].lower()}", "members": analyzer._prepare(list(group))}
-            for group in analyzer.synonyms
+            {"alias": f"={number}:{group[0]}", "members": analyzer._prepare(list(group))}
+            for number, group in enumerate(analyzer.synonyms, 1)
         ],
         codes=analyzer.codes,
         ngrams=analyzer.ngrams,
     )
-    return engine.Handle(on, number)
+    return engine.Handle(on, handle)

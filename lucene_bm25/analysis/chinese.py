@@ -10,9 +10,6 @@ from pathlib import Path
 _HAN_RUN = "[\u4e00-\u9fd5]+"
 # Everything that folding changes or that CjkCutter.java takes, and a little more.
 _CJK = "[\u3000-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff00-\uffef\U00016fe0-\U0003ffff]"
-# Common words that Simplified spells with a character that the table must otherwise leave alone.
-_RESPELLED = "(?<=[計規企策籌])畫|(?<=[反回答重])覆|覆(?=[核查審議])"
-_RESPELLINGS = {"畫": "劃", "覆": "復"}
 _compiled = cache(re.compile)  # classes this wide take milliseconds, which English is spared
 
 
@@ -35,8 +32,6 @@ def has_cjk(text: str) -> bool:
 
 def fold(text: str) -> str:
     """Full-width forms become ASCII and Traditional characters Simplified, one for one."""
-    if "畫" in text or "覆" in text:
-        text = _compiled(_RESPELLED).sub(lambda match: _RESPELLINGS[match[0]], text)
     return text.translate(_folding()) if has_cjk(text) else text
 
 

@@ -83,7 +83,7 @@ def on_all_cores(recipe: Recipe, cores: int) -> Iterator[Callable[[list[str]], l
             import loky
 
             pools.append(loky.ProcessPoolExecutor(cores))
-            stack.callback(pools[0].shutdown, kill_workers=True)
+            stack.callback(pools[0].shutdown)
         size = len(texts) // (4 * cores) + 1
         parts = [texts[start : start + size] for start in range(0, len(texts), size)]
         return list(chain.from_iterable(pools[0].map(partial(cut, recipe), parts)))

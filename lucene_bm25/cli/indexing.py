@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, BadParameter, Option
 
 from ..analysis import Analyzer
+from ..errors import InputError
 from ..index import Index
 from ..inputs import Corpus, read_corpus
 from ..scoring import Scoring
@@ -77,6 +78,8 @@ def index_command(
     lucene-bm25 index lean scifact/ --scoring pyserini --no-store --no-positions
     lucene-bm25 index copy http://localhost:9200/docs
     """
+    if overlap and passages is None:
+        raise InputError("--overlap needs --passages")
     formula = Scoring(scoring or "lucene", k1, b)
     options: dict[str, Any] = {
         "analyzer": make_analyzer(default_analyzer(formula)),

@@ -98,7 +98,8 @@ def check_not_trec(file: TextFile) -> None:
     if re.match(r"<DOC[\s>]", file.opening):
         raise InputError(
             f"{file.path} is a TREC collection, which needs Anserini's parsers: install the "
-            "'pyserini' extra and read it as a TrecCollection or TrecwebCollection"
+            "'pyserini' extra and use read_collection (--collection) with TrecCollection or "
+            "TrecwebCollection"
         )
 
 

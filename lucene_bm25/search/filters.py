@@ -52,6 +52,13 @@ def ids_filter(ids: list[str]) -> Node:
     return ("or", [("in", "id", ids), ("in", "parent", ids)])
 
 
+def is_empty(node: Node) -> bool:
+    """Whether a filter passes everything for lack of any condition."""
+    if node[0] not in ("and", "or"):
+        return False
+    return (all if node[0] == "and" else any)(map(is_empty, node[1]))
+
+
 def _all(parts: list[Node]) -> Node:
     return parts[0] if len(parts) == 1 else ("and", parts)
 

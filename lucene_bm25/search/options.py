@@ -62,8 +62,8 @@ def check_options(
     if scoring.name == "bm25f" or combine == "combined":
         combine = "combined"
         _check_combined(settings, scoring, weights)
-    if syntax and minimum_should_match is not None:
-        raise InputError("minimum_should_match is for plain queries, not for syntax=True")
+    if syntax and (minimum_should_match is not None or scoring.k3 is not None):
+        raise InputError("minimum_should_match and k3 are for plain queries, not for syntax=True")
     return Options(
         scoring,
         None if where is None or where == {} else parse_where(where, settings.metadata),

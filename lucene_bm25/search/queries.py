@@ -1,6 +1,6 @@
 """Queries and search options in the forms that Plan.java takes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import ItemsView, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from .. import engine, limits
@@ -21,7 +21,12 @@ def queries_by_id(queries: Queries) -> dict[str, Query]:
     """A dict of queries with its ids as strings, or a list's numbered from "0"."""
     if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
         raise InputError("queries are a dict by id or a list; read a file with read_queries")
+    if isinstance(queries, ItemsView) or hasattr(queries, "iloc") or hasattr(queries, "columns"):
+        raise InputError("queries with ids are a dict; make one with dict() or read_queries")
     if not isinstance(queries, Mapping):
+        queries = list(queries)
+        if any(type(query) is tuple and len(query) == 2 for query in queries):
+            raise InputError("a pair could be an id and a text, or two tokens: use a dict or lists")
         return {str(number): query for number, query in enumerate(queries)}
     if set(map(type, queries)) == {str} and "" not in queries:
         return dict(queries)

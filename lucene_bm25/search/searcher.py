@@ -210,10 +210,19 @@ class Searcher:
         commit.require_text("get")
         return candidates.load(commit, [as_id(id)]).get(as_id(id))
 
-    def documents(self, where: Where | None = None) -> Iterator[Document]:
-        """All documents, or those that pass a filter, in no particular order."""
+    def documents(self, where: Where | None = None, *, whole: bool = False) -> Iterator[Document]:
+        """All documents, or those that pass a filter, in no particular order.
+
+        An index that splits documents gives passages, or with `whole=True` the documents.
+        """
         commit = self._latest()
         commit.require_text("reading documents")
+        if whole and commit.settings.passages:
+            firsts = (
+                [id[:-2] for id in ids if id.endswith("#0")]
+                for ids, _ in _pages(commit, where, False)
+            )
+            return (found for ids in firsts for found in candidates.load(commit, ids).values())
         return (found for page in _pages(commit, where, True) for found in commit.documents(*page))
 
     def ids(self, where: Where | None = None) -> list[str]:
@@ -253,6 +262,8 @@ class Searcher:
         return int(self._latest().size)
 
     def __contains__(self, id: object) -> bool:
+        if id is None or id == "":
+            return False
         return bool(candidates.resolve(self._latest(), [as_id(id)])[0])
 
 

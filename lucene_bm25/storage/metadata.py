@@ -23,6 +23,8 @@ KEYS_FIELD = "meta.keys"
 LONGS = range(-(2**63), 2**63)
 _LONGEST_TERM = 256
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?")
+# NumPy types that `tolist` turns into a bare integer, or leaves as they are.
+_TOO_FINE = {"datetime64[ns]": "datetime64[us]", "float128": "float64"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -61,6 +63,8 @@ def plain(value: Any) -> Any:
         return datetime.combine(value.date(), value.timetz()).isoformat()
     if isinstance(value, date):
         return value.isoformat()
+    if hasattr(value, "dtype") and str(value.dtype) in _TOO_FINE:
+        return plain(value.astype(_TOO_FINE[str(value.dtype)]))
     if hasattr(value, "tolist"):
         return value.tolist()
     for kind in (str, int, float):

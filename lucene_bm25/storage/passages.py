@@ -55,6 +55,8 @@ def split(documents: list[Document], how: Passages) -> Iterator[Document]:
     library = import_extra("semantic_text_splitter", "passages")
     splitter = library.TextSplitter(how.size, how.overlap)
     for document in documents:
+        if document.passage is not None:
+            raise InputError(f"{document.id!r} is a passage; take index.documents(whole=True)")
         if document.tokens is not None:
             raise InputError(f"document {document.id!r} has ready tokens, which cannot be split")
         text, done = document.text, 0

@@ -1,6 +1,7 @@
 """A transaction on an index: changes that reach the disk together or not at all."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
@@ -61,11 +62,23 @@ class Transaction:
     def _call_long(self, op: str, **request: object) -> Any:
         return engine.CURRENT.call_interruptibly(op, writer=self._writer.number, **request)
 
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Part of a transaction cannot be undone, so an error here dooms all of it."""
+        try:
+            yield
+        except BaseException:
+            self._is_broken = True
+            raise
+
     def add(self, batches: Iterable[Batch]) -> int:
         """Adds documents, replacing those with the same ids, and counts them."""
-        was_broken, self._is_broken = self._is_broken, True
         count = 0
-        with preparing(self.settings, self._threads) as columns, progress("documents") as report:
+        with (
+            self.all_or_nothing(),
+            preparing(self.settings, self._threads) as columns,
+            progress("documents") as report,
+        ):
             for batch in batches:
                 if not self._is_new:
                     self._flush_if_replacing(batch)
@@ -76,7 +89,6 @@ class Transaction:
         next_id = max(self.settings.next_id, int(largest_number or -1) + 1)
         self.settings = replace(self.settings, metadata=columns.metadata.schema, next_id=next_id)
         self.fields_with_text |= columns.fields_with_text
-        self._is_broken = was_broken
         return count
 
     def _flush_if_replacing(self, batch: Batch) -> None:

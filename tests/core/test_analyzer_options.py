@@ -54,6 +54,17 @@ def test_synonyms_work_in_every_direction(name, tmp_path):
         assert "3" not in ids(index.search("usa"))
 
 
+def test_synonyms_stay_with_their_own_words_and_lines():
+    lines = ["c++, cpp", "bank, shore", "bank, lender"]
+    analyzer = lb.Analyzer(user_words=["C++"], synonyms=lines)
+    with lb.Index.build(
+        ["vitamin C", "C++ book", "a lender", "a bank"], analyzer=analyzer
+    ) as index:
+        assert (ids(index.search("cpp")), ids(index.search("shore"))) == (["1"], ["3"])
+    with pytest.raises(lb.InputError, match=r"part of the synonym 'c\+\+'"):
+        lb.Index.build(["a"], analyzer=lb.Analyzer(synonyms=lines))
+
+
 def test_stop_words_replace_the_analyzers_own():
     assert lb.Analyzer("english", stopwords=["Cat"]).analyze("the cat") == ["the"]
     assert lb.Analyzer("english", stopwords=[]).analyze("the") == ["the"]

@@ -32,7 +32,13 @@ def test_add_replaces_by_id_and_delete_counts(tmp_path):
         index.delete(where={"n": {"$gt": 0}}),
     ) == (1, 0, 1)
     assert (lb.Index.open(tmp_path).ids(), 1 in index, "x" in index) == (["1"], True, False)
-    for nothing in ({}, {"where": {}}, {"ids": "1", "where": {"n": 1}}, {"ids": {"n": 1}}):
+    for nothing in (
+        {},
+        {"where": {}},
+        {"where": {"$and": [{}]}},
+        {"ids": "1", "where": {"n": 1}},
+        {"ids": {"n": 1}},
+    ):
         with pytest.raises(lb.InputError, match="filter"):
             index.delete(**nothing)
 
@@ -79,6 +85,10 @@ def test_a_failed_change_changes_nothing():
             index.delete("0")
             with pytest.raises(RuntimeError):
                 index.add(failing(["dog"] * 5000))
+        with pytest.raises(lb.InputError, match="none of it"), index.batch():  # noqa: SIM117
+            with pytest.raises(RuntimeError), index.batch():
+                index.delete("0")
+                raise RuntimeError
         assert index.ids() == ["0"]
         assert index.add(["dog"]) == ["1"]
 
@@ -102,7 +112,7 @@ def test_a_field_that_no_document_has_is_refused():
 
 def test_only_our_own_index_is_overwritten_and_only_on_request(tmp_path):
     index = lb.Index.build(["old"], tmp_path / "index")
-    notes = tmp_path / "index" / "_notes.txt"
+    notes = tmp_path / "index" / "_notes.doc"
     notes.write_text("mine")
     with pytest.raises(lb.IndexExistsError, match="overwrite=True"):
         lb.Index.build(["new"], index.path)
@@ -114,6 +124,17 @@ def test_only_our_own_index_is_overwritten_and_only_on_request(tmp_path):
     for other in (tmp_path, notes):
         with pytest.raises(lb.IndexExistsError, match="not an index"):
             lb.Index.build(["new"], other, overwrite=True)
+
+
+@pytest.mark.frameworks
+def test_an_index_of_passages_is_rebuilt_from_whole_documents(tmp_path):
+    document = lb.Document("d", "Alpha beta gamma. " * 8)
+    index = lb.Index.build([document], tmp_path, passages=60)
+    for misuse in (lambda: index.add(index.documents()), lambda: index.delete("d#0")):
+        with pytest.raises(lb.InputError, match="is a passage"):
+            misuse()
+    lb.Index.build(index.documents(whole=True), tmp_path, passages=100, overwrite=True)
+    assert (index.ids(), index.get("d")) == (["d#0", "d#1"], document)
 
 
 def test_an_open_index_notices_that_its_folder_was_rebuilt(tmp_path):

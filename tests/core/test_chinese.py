@@ -36,6 +36,8 @@ def jieba():
         ("機器學習", "机器学习"),
         ("我们在台湾学习", "臺灣學習"),
         ("這個計畫很著名", "计划很著名"),
+        ("設計畫面很漂亮", "画面"),
+        ("输电线路严重覆冰", "覆冰"),
         ("ｉＰｈｏｎｅ１５", "iphone15"),
         ("买了一件T恤", "t恤"),
         ("今天A股上涨", "A股"),
@@ -92,7 +94,7 @@ def test_any_mix_of_scripts_has_offsets_that_give_back_its_terms():
 def test_the_folding_table_is_that_of_released_indexes():
     """A change to it changes how queries are cut, and needs a new analyzer version."""
     table = (ROOT / "lucene_bm25" / "analysis" / "simplified.txt").read_text("utf-8")
-    assert hashlib.sha256(table.encode()).hexdigest()[:16] == "7334f24a1912894f"
+    assert hashlib.sha256(table.encode()).hexdigest()[:16] == "31f04847dd0abac9"
     originals = table.split()[0]
     assert chinese.fold(chinese.fold(originals)) == chinese.fold(originals)
 

@@ -89,6 +89,11 @@ def test_dates_and_numpy_values_come_back_as_json_and_can_be_filtered():
         assert index.ids(given) == index.ids(stored) == ["a"]
 
 
+def test_a_numpy_time_in_nanoseconds_is_a_date():
+    with lb.Index.build([{"text": "", "at": np.datetime64("2020-01-01T12", "ns")}]) as index:
+        assert index.ids({"at": date(2020, 1, 1)}) == ["0"]
+
+
 def test_number_ranges_are_exact_across_integers_and_floats():
     numbers = [
         0,

@@ -102,6 +102,8 @@ def test_syntax_boosts_scale_scores(index):
         ('"heat', {"syntax": True}, "not valid syntax"),
         ("(heat", {"syntax": True}, "not valid syntax"),
         ("(" * 500 + "a" + ")" * 500, {"syntax": True}, "nests"),
+        ('"a b"~-1', {"syntax": True}, "not valid syntax"),
+        (f"(a^{10**30})^{10**30}", {"syntax": True}, "boosts"),
         ("year:2020", {"syntax": True}, "field 'year'"),
         ("he?t", {"syntax": True}, "wildcard"),
         ("[a TO b]", {"syntax": True}, "ranges"),
@@ -122,6 +124,12 @@ def test_bad_searches_are_refused(index, query, options, message):
     with pytest.raises(lb.Error, match=message) as raised:
         index.search(query, **options)
     assert "org.apache" not in str(raised.value)
+
+
+@pytest.mark.parametrize("queries", ["heat", [("q1", "heat")], {"q1": "heat"}.items()])
+def test_queries_that_could_be_misread_are_refused(index, queries):
+    with pytest.raises(lb.InputError, match="dict"):
+        index.search_many(queries)
 
 
 def test_a_query_of_5000_distinct_words():

@@ -86,6 +86,7 @@ def test_a_query_with_only_negative_grades_counts_as_zero():
     assert evaluate(run, qrels, ["nDCG", "Bpref", "AP"]) == {"nDCG": 0.5, "Bpref": 0.5, "AP": 0.5}
 
 
+@pytest.mark.frameworks
 def test_err_works_with_query_ids_that_are_not_numbers(capfd):
     if not shutil.which("perl"):
         support.missing("perl")

@@ -3,11 +3,9 @@ package lucenebm25;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import lucenebm25.WordMemo.Boundaries;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.CharArraySet;
@@ -28,8 +26,7 @@ final class Analysis implements Closeable {
   private final Set<BytesRef> stopwords = new HashSet<>();
   private final Vocabulary vocabulary;
 
-  // A pool, not thread locals: Python's threads may be many and short-lived.
-  private final Deque<Cutter> idle = new ConcurrentLinkedDeque<>();
+  private final Pool<Cutter> idle = new Pool<>();
 
   Analysis(Message spec) throws IOException {
     CharArraySet stop = null;
@@ -48,7 +45,7 @@ final class Analysis implements Closeable {
     try (Cutter cutter = cutter()) {
       for (Message group : spec.messages("synonyms")) {
         for (Object member : group.list("members")) {
-          vocabulary.addSynonym(Phrase.of(cutter.cut(member)), group.bytes("alias"));
+          vocabulary.addSynonym(cutter.cut(member), group.bytes("alias"));
         }
       }
     }
@@ -86,7 +83,7 @@ final class Analysis implements Closeable {
 
   /** Lends a cutter to this thread until it is closed. */
   Cutter cutter() {
-    Cutter cutter = idle.pollFirst();
+    Cutter cutter = idle.take();
     return cutter == null ? new Cutter() : cutter;
   }
 
@@ -175,7 +172,7 @@ final class Analysis implements Closeable {
     public void close() {
       tokens.text = null;
       if (!tokens.isLarge()) {
-        idle.addFirst(this);
+        idle.giveBack(this);
       }
     }
   }

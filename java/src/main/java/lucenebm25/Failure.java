@@ -49,7 +49,7 @@ final class Failure extends RuntimeException {
       root = cause;
       Kind kind = kindOf(cause);
       if (kind != null) {
-        return new Failure(kind, cause.getMessage());
+        return new Failure(kind, withoutClassNames(String.valueOf(cause.getMessage())));
       }
     }
     String name = root.getClass().getSimpleName();
@@ -59,6 +59,11 @@ final class Failure extends RuntimeException {
     return root instanceof IOException
         ? new Failure(Kind.DISK, root.getMessage())
         : new Failure(Kind.INTERNAL, name + ": " + root.getMessage());
+  }
+
+  /** Lucene names a file by the stack of readers around it. */
+  private static String withoutClassNames(String message) {
+    return message.replaceAll("\\(resource=(?:\\w+\\()*(?:path=)?\"?([^\"()]*).*", "($1)");
   }
 
   private static Kind kindOf(Throwable cause) {

@@ -24,8 +24,8 @@ import org.apache.lucene.store.IndexOutput;
 final class Folder extends FilterDirectory {
   private static final Pattern LUCENE_FILE =
       Pattern.compile(
-          "(pending_)?segments_\\w+|_[a-z0-9]+(_.*)?\\."
-              + "(si|cf[se]|fnm|fd[mtx]|nv[dm]|dv[dm]|ti[mp]|tmd|doc|pos|psm|kd[dim]|liv|tmp)");
+          "(pending_)?segments_[a-z0-9]+|_[a-z0-9]+(\\.(si|cf[se]|fnm|fd[mtx]|nv[dm]|kd[dim])"
+              + "|_Lucene\\d+_\\d+\\.[a-z]{3}|_[a-z0-9]+\\.liv|_.+_[a-z0-9]+\\.tmp)");
   private static final int SMALL_FILE = 16 << 10;
 
   private final Path path;

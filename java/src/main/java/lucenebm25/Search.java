@@ -3,9 +3,7 @@ package lucenebm25;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.lucene.search.FieldDoc;
@@ -28,7 +26,7 @@ final class Search {
   private static final long BATCH_HITS =
       Math.min(2_000_000, Runtime.getRuntime().maxMemory() / 256);
 
-  private static final Deque<MaxScore> IDLE = new ConcurrentLinkedDeque<>();
+  private static final Pool<MaxScore> IDLE = new Pool<>();
 
   private final Plan plan;
   private final Snapshot snapshot;
@@ -180,12 +178,12 @@ final class Search {
       }
     }
     MaxScore.Rescorer rescorer = plainSum ? null : document -> bag.score(terms, document);
-    MaxScore idle = IDLE.pollFirst();
+    MaxScore idle = IDLE.take();
     MaxScore maxScore = idle == null ? new MaxScore() : idle;
     TopHits hits =
         maxScore.search(
             terms.toArray(new ScoredPostings[terms.size()]), k, order, filter(), rescorer);
-    IDLE.addFirst(maxScore);
+    IDLE.giveBack(maxScore);
     return hits;
   }
 }

@@ -11,6 +11,7 @@ import org.apache.lucene.queryparser.classic.ParseException;
 import org.apache.lucene.queryparser.classic.QueryParser;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.FuzzyQuery;
 import org.apache.lucene.search.MatchAllDocsQuery;
 import org.apache.lucene.search.PhraseQuery;
@@ -49,7 +50,19 @@ final class Syntax extends QueryParser {
     if (plan.options.has("required")) {
       parser.setDefaultOperator(Operator.AND);
     }
-    return parser.parseOrFail(form.string("syntax"));
+    Query query = parser.parseOrFail(form.string("syntax"));
+    checkBoosts(query, 1);
+    return query;
+  }
+
+  private static void checkBoosts(Query query, double outer) {
+    if (outer > 1e18) {
+      throw Failure.input("the query's boosts multiply to more than a score can hold");
+    } else if (query instanceof BoostQuery boosted) {
+      checkBoosts(boosted.getQuery(), outer * boosted.getBoost());
+    } else if (query instanceof BooleanQuery clauses) {
+      clauses.forEach(clause -> checkBoosts(clause.query(), outer));
+    }
   }
 
   private Query parseOrFail(String text) {
@@ -62,6 +75,8 @@ final class Syntax extends QueryParser {
     }
     try {
       return text.isBlank() ? Bag.anyOf(List.of()) : parse(text);
+    } catch (IllegalArgumentException error) {
+      throw Failure.input("the query is not valid syntax: " + error.getMessage());
     } catch (ParseException error) {
       String reason = error.getCause().getMessage().lines().findFirst().orElse("");
       throw Failure.input(

@@ -46,7 +46,38 @@ final class Vocabulary {
     }
   }
 
-  void addSynonym(Phrase phrase, BytesRef alias) {
+  /** Its tokens must stand for all of a synonym: "c" would make one of every C for "C++". */
+  private static Phrase whole(Tokens member) {
+    BytesRef text = member.text;
+    if (text == null) {
+      return Phrase.of(member);
+    }
+    boolean hasStart = false;
+    boolean hasEnd = false;
+    BytesRef userWord = null;
+    for (int token = 0; token < member.size; token++) {
+      boolean starts = member.start(token) == text.offset;
+      boolean ends = member.end(token) == text.offset + text.length;
+      if (member.role(token) < Tokens.EXTRA) {
+        hasStart |= starts;
+        hasEnd |= ends;
+      } else if (member.role(token) == Tokens.EXTRA && starts && ends) {
+        userWord = BytesRef.deepCopyOf(member.term(token));
+      }
+    }
+    if (hasStart && hasEnd) {
+      return Phrase.of(member);
+    } else if (userWord == null) {
+      throw Failure.input(
+          "the analyzer drops part of the synonym '"
+              + text.utf8ToString()
+              + "'; make it a user word");
+    }
+    return new Phrase(List.of(userWord), List.of(0));
+  }
+
+  void addSynonym(Tokens member, BytesRef alias) {
+    Phrase phrase = whole(member);
     if (phrase.terms().isEmpty()) {
       return;
     }
@@ -159,11 +190,11 @@ final class Vocabulary {
   }
 
   private void addAliases(Tokens tokens, int limit) {
-    for (int token = 0; token < limit; token++) {
-      if (tokens.role(token) == Tokens.EXTRA) {
-        continue;
-      }
+    for (int token = 0, size = tokens.size; token < size; token++) {
       for (Synonym synonym : synonymsByFirstTerm.getOrDefault(tokens.term(token), List.of())) {
+        if (tokens.role(token) == Tokens.EXTRA && synonym.phrase().terms().size() > 1) {
+          continue;
+        }
         int end = synonym.phrase().endIfAt(tokens, token, limit);
         if (end >= 0) {
           tokens.add(
