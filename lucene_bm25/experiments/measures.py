@@ -1,7 +1,8 @@
 """Measures by name, and what each of them reads of a ranking."""
 
+import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ..errors import InputError, UnsupportedError
@@ -9,6 +10,7 @@ from ..errors import InputError, UnsupportedError
 DEFAULT_MEASURES = ("nDCG@10", "RR@10", "AP", "R@100", "R@1000")
 
 _TOP_DOWN = {"AP", "Bpref", "ERR", "IPrec", "P", "R", "RR", "Rprec", "Success", "infAP", "nDCG"}
+_NAME = re.compile(r"(\w+)(\(.*\))?(?:@([\d.]+))?")
 _TREC_EVAL_NAME = re.compile(r"(ndcg_cut|map_cut|recall|P|success)[._]\d+|map|recip_rank")
 
 
@@ -57,18 +59,29 @@ def as_measures(given: object) -> list[Measure]:
     return measures
 
 
+def _parse(name: str, registry: Mapping[str, Any]) -> Any:
+    """ir_measures' own parser warns from Python 3.12, and fails from 3.14."""
+    parts = _NAME.fullmatch(name.strip())
+    if not parts:
+        raise ValueError(name)
+    measure = {known.lower(): kind for known, kind in registry.items()}[parts[1].lower()]
+    call: Any = ast.parse(f"f{parts[2] or '()'}", mode="eval").body
+    if not isinstance(call, ast.Call) or call.args:
+        raise ValueError(name)
+    measure = measure(**{str(item.arg): ast.literal_eval(item.value) for item in call.keywords})
+    return measure if parts[3] is None else measure @ ast.literal_eval(parts[3])
+
+
 def _definition(name: str) -> Any:
     import ir_measures
 
-    spellings = {known.lower(): known for known in ir_measures.measures.registry}
     try:
         if _TREC_EVAL_NAME.fullmatch(name):
             (measure,) = ir_measures.parse_trec_measure(name)
         else:
-            spelled = re.sub(r"^\w+", lambda word: spellings.get(word[0].lower(), word[0]), name)
-            measure = ir_measures.parse_measure(spelled)
+            measure = _parse(name, ir_measures.measures.registry)
         measure.validate_params()
-    except (ValueError, NameError, AssertionError, TypeError):
+    except (ValueError, KeyError, SyntaxError, AssertionError, TypeError):
         raise InputError(
             f"unknown measure {name!r:.80}; write it as ir_measures does, such as nDCG@10, AP,"
             " RR@10, P@30, R@1000, Success@5, Judged@10 or AP(rel=2)"
