@@ -41,6 +41,7 @@ def test_measures_keep_the_names_they_were_given():
 
 
 @pytest.mark.parametrize("scoring", [None, "pyserini"])
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:ir_measures")  # the oracle's own parser
 def test_shortcuts_change_no_figure_even_with_many_ties(scoring, monkeypatch):
     monkeypatch.setattr(evaluation, "_HITS_AT_ONCE", 300)
     rng = random.Random(3)
