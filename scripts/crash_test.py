@@ -83,14 +83,14 @@ def strike(folder: Path, blows: list[signal.Signals]) -> None:
     state: State = None
     step = 0
     for blow in blows:
-        if state is not None and rng.random() < 0.2:
+        if state is not None and rng.random() < 0.08:
             shutil.rmtree(path)
             state, step = None, step // 1000 * 1000 + 1000
         command = [sys.executable, __file__, "--write", str(path), str(step)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
             assert writer.stdout
             first = writer.stdout.readline()
-            time.sleep(0.002 + rng.random() * (0.15 if state is None else 0.7))
+            time.sleep(0.002 + rng.random() * rng.choice([0.2, 0.6, 1.5]))
             writer.send_signal(blow)
             under_way = int((first + writer.stdout.read()).split()[-1])
         assert writer.returncode == (-blow if blow == signal.SIGKILL else 0), writer.returncode

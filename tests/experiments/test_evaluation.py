@@ -41,7 +41,6 @@ def test_measures_keep_the_names_they_were_given():
 
 
 @pytest.mark.parametrize("scoring", [None, "pyserini"])
-@pytest.mark.filterwarnings("ignore::DeprecationWarning:ir_measures")  # the oracle's own parser
 def test_shortcuts_change_no_figure_even_with_many_ties(scoring, monkeypatch):
     monkeypatch.setattr(evaluation, "_HITS_AT_ONCE", 300)
     rng = random.Random(3)
@@ -62,7 +61,7 @@ def test_shortcuts_change_no_figure_even_with_many_ties(scoring, monkeypatch):
     names += " IPrec@0.3 SetP SetF NumRet Judged@5 P(judged_only=True)@2 nDCG(gains={1:9})@5"
     together = evaluate(run, qrels, names.split(), per_query=True)
     for name in names.split():
-        measure = ir_measures.parse_measure(name)
+        measure = eval(name, dict(ir_measures.measures.registry))  # the names are Python
         whole = ir_measures.iter_calc([measure], qrels, run.to_dict(adjusted=True))
         expected = {metric.query_id: metric.value for metric in whole}
         for figures in (together, evaluate(run, qrels, name, per_query=True)):
