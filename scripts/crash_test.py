@@ -20,12 +20,14 @@ from pathlib import Path
 import lucene_bm25 as lb
 
 State = dict[str, str] | None
+# Step numbers that are multiples of this build a new index. No index lives for so many steps.
+LIFETIME = 10**6
 
 
 def change(step: int) -> tuple[str, dict[str, str], list[str]]:
     """The kind of a step, the documents that it writes and the ids that it deletes."""
     rng = random.Random(step)
-    kind = rng.choice(["add", "add", "batch", "overwrite", "compact"]) if step % 1000 else "build"
+    kind = rng.choice(["add", "add", "batch", "overwrite", "compact"]) if step % LIFETIME else "build"
     ids = [str(id) for id in rng.sample(range(6000), rng.choice([2, 200, 4000]))]
     words = [f"w{rng.randrange(5000)}" for _ in range(400)]
     texts = {id: f"step{step} {' '.join(rng.choices(words, k=20))}" for id in ids[1:]}
@@ -85,7 +87,7 @@ def strike(folder: Path, blows: list[signal.Signals]) -> None:
     for blow in blows:
         if state is not None and rng.random() < 0.08:
             shutil.rmtree(path)
-            state, step = None, step // 1000 * 1000 + 1000
+            state, step = None, (step // LIFETIME + 1) * LIFETIME
         command = [sys.executable, __file__, "--write", str(path), str(step)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
             assert writer.stdout
