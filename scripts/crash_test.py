@@ -27,7 +27,9 @@ LIFETIME = 10**6
 def change(step: int) -> tuple[str, dict[str, str], list[str]]:
     """The kind of a step, the documents that it writes and the ids that it deletes."""
     rng = random.Random(step)
-    kind = rng.choice(["add", "add", "batch", "overwrite", "compact"]) if step % LIFETIME else "build"
+    kind = (
+        rng.choice(["add", "add", "batch", "overwrite", "compact"]) if step % LIFETIME else "build"
+    )
     ids = [str(id) for id in rng.sample(range(6000), rng.choice([2, 200, 4000]))]
     words = [f"w{rng.randrange(5000)}" for _ in range(400)]
     texts = {id: f"step{step} {' '.join(rng.choices(words, k=20))}" for id in ids[1:]}
@@ -70,6 +72,7 @@ def read(path: Path) -> State:
 
 
 def write_for_ever(path: Path, step: int) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without
     lb.Index.build(["loads the engine, so that blows land on writing"]).close()
     try:
         while True:

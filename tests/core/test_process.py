@@ -151,7 +151,8 @@ def test_an_index_pickles_as_its_path(tmp_path):
 @posix
 def test_ctrl_c_raises_keyboard_interrupt_in_a_long_search():
     code = """if True:
-        import lucene_bm25 as lb
+        import signal, lucene_bm25 as lb
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without
         index = lb.Index.build(["a b c d " * 50] * 20_000)
         try:
             print("searching", flush=True)
