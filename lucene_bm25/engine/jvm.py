@@ -20,6 +20,7 @@ _BRIDGE = JARS / "bridge"
 _OLDEST_JAVA = 21
 _OPTIONS = [
     "-Xrs",  # leaves Ctrl-C to Python
+    "-Xss8m",  # by default the JVM cuts the main thread's stack to 1 MB, too little for Python
     "-Xlog:disable",
     "-XX:-UsePerfData",
     *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),

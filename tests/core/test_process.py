@@ -109,6 +109,20 @@ def test_finished_threads_leave_the_jvm_and_the_process_ends_with_a_writer_open(
     assert (done.stdout, done.stderr) == ("True\n", "")
 
 
+def test_the_main_thread_keeps_its_stack():
+    code = """
+        import functools, pickle, sys, lucene_bm25 as lb
+        lb.Index.build(["cat"])
+        sys.setrecursionlimit(20_000)
+        try:
+            pickle.dumps(functools.reduce(lambda inner, _: {"a": inner}, range(9000), {}))
+        except RecursionError:
+            pass
+        print("alive")
+    """
+    assert python(code).stdout == "alive\n"
+
+
 def test_faulthandler_does_not_crash_it():
     code = """
         import faulthandler, lucene_bm25 as lb
