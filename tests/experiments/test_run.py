@@ -105,7 +105,7 @@ def test_scores_read_back_the_same(tmp_path_factory, scores):
     hits = ranked(scores)
     lines = written(Run({"q": hits}), tmp_path_factory.getbasetemp())
     for (_, score), line in zip(hits, lines, strict=True):
-        assert score in (float(line[4]), f32(float(line[4])))
+        assert score == float(line[4]) or score == f32(float(line[4]))
 
 
 def test_float32_scores_of_every_size_read_back_across_many_queries(tmp_path):
