@@ -32,7 +32,10 @@ def pytest_collection_modifyitems(items):
 
 def script(*arguments):
     command = [sys.executable, support.ROOT / "scripts" / "servers", *arguments]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.split()
+    done = subprocess.run(command, check=False, capture_output=True, text=True)
+    if done.returncode:
+        pytest.fail(f"scripts/servers {' '.join(arguments)}: {done.stderr}", pytrace=False)
+    return done.stdout.split()
 
 
 def start(*names):
