@@ -4,12 +4,10 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from typing import Any, Self
 
 from ..documents import Document
 from ..errors import InputError, import_extra
-from ..scoring import Scoring
 from ..search.filters import Where
 from . import shared
 
@@ -92,7 +90,11 @@ class LuceneDocumentStore:
             raise FilterError(f"{field!r} cannot be compared with {operator!r}; filter on meta")
         if value is None and ours not in ("$eq", "$ne"):
             return {"$or": []}
-        return shared.condition(self.index, field.removeprefix("meta."), ours, value)
+        key = field.removeprefix("meta.")
+        if "date" in self.index.settings.metadata.get(key, ()):  # equal however they are spelt
+            is_list = isinstance(value, list)
+            value = list(map(shared.as_instant, value)) if is_list else shared.as_instant(value)
+        return shared.condition(self.index, key, ours, value)
 
 
 @component
@@ -114,22 +116,17 @@ class LuceneBM25Retriever:
         self.filters = filters
         self.top_k = top_k
         self.filter_policy = FilterPolicy(filter_policy)
-        self.search_options = dict(search_options or {})
-        if isinstance(scoring := self.search_options.get("scoring"), dict):
-            self.search_options["scoring"] = Scoring(**scoring)
+        self.search_options = shared.restored(search_options or {})
 
     def to_dict(self) -> dict[str, Any]:
         """The retriever as plain values, for a saved pipeline."""
-        options = dict(self.search_options)
-        if isinstance(scoring := options.get("scoring"), Scoring):
-            options["scoring"] = asdict(scoring) | {"field_b": dict(scoring.field_b)}
         return default_to_dict(
             self,
             document_store=self.document_store,
             filters=self.filters,
             top_k=self.top_k,
             filter_policy=self.filter_policy.value,
-            search_options=options,
+            search_options=shared.saved(self.search_options),
         )
 
     @classmethod

@@ -47,6 +47,11 @@ class LuceneBM25Retriever(BaseRetriever):
     def _open(cls, index: shared.IndexLike) -> Index:
         return shared.as_index(index)
 
+    @field_validator("search_options")
+    @classmethod
+    def _restore(cls, options: shared.Options) -> dict[str, Any]:
+        return shared.restored(options)
+
     @field_serializer("index", when_used="json")
     def _name(self, index: Index) -> str:
         return shared.lasting_path(index)

@@ -147,4 +147,6 @@ def _where(index: Index, filters: MetadataFilters | MetadataFilter) -> Where:
     if operator not in _OPERATORS:
         raise UnsupportedError(f"metadata is matched whole, so there is no {operator} filter")
     ours = _OPERATORS[operator]
+    if operator in (">", ">=", "<", "<="):
+        return shared.condition(index, key, ours, shared.as_instant(value))
     return shared.condition(index, key, ours, values if ours.endswith("in") else value)

@@ -2,19 +2,29 @@
 
 import os
 from collections.abc import Mapping
+from datetime import datetime, time
+from itertools import islice
 from typing import Any, TypeAlias
+
+import msgspec
 
 from ..documents import Document
 from ..errors import UnsupportedError
 from ..index import Index
 from ..results.hits import Hit
+from ..scoring import Scoring
+from ..search.feedback import RM3
 from ..search.filters import Where
+from ..storage.metadata import as_moment
 
 IndexLike: TypeAlias = Index | str | os.PathLike[str]
 Options: TypeAlias = Mapping[str, Any]
 
 # Both frameworks that have their own filters spell these alike.
 COMPARISONS = {"==": "$eq", "!=": "$ne", ">": "$gt", ">=": "$gte", "<": "$lt", "<=": "$lte"}
+
+_OPTION_CLASSES = {"scoring": Scoring, "feedback": RM3}
+_DOCUMENTS_TO_SAMPLE = 1_000
 
 
 def as_index(index: IndexLike) -> Index:
@@ -27,6 +37,23 @@ def lasting_path(index: Index) -> str:
     if index._remove_folder:
         raise UnsupportedError("a temporary index cannot be saved; build it with a path")
     return str(index.path)
+
+
+def saved(options: Options) -> dict[str, Any]:
+    """Search options with our own classes as dicts, for a saved configuration."""
+    return {
+        name: msgspec.json.decode(msgspec.json.encode(value)) if name in _OPTION_CLASSES else value
+        for name, value in options.items()
+    }
+
+
+def restored(options: Options) -> dict[str, Any]:
+    """The inverse of `saved`."""
+    return dict(options) | {
+        name: kind(**options[name])
+        for name, kind in _OPTION_CLASSES.items()
+        if isinstance(options.get(name), dict)
+    }
 
 
 def search(index: Index, query: str, k: int, where: Where | None, options: Options) -> list[Hit]:
@@ -45,6 +72,14 @@ def metadata_of(document: Document) -> dict[str, Any]:
     return added | document.metadata
 
 
+def as_instant(value: Any) -> Any:
+    """A date or its ISO text as a time. To the frameworks it is its midnight, not its whole day."""
+    moment = as_moment(value)
+    if moment is None:
+        return value
+    return moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+
+
 def condition(index: Index, key: str, operator: str, value: Any) -> Where:
     """One comparison. To the frameworks, a key that no document has is missing, and no mistake."""
     if key in index.settings.metadata:
@@ -57,5 +92,4 @@ def condition(index: Index, key: str, operator: str, value: Any) -> Where:
 
 
 def _shows(index: Index, key: str) -> bool:
-    first = next(index.documents(), None)
-    return first is not None and key in metadata_of(first)
+    return any(key in metadata_of(each) for each in islice(index.documents(), _DOCUMENTS_TO_SAMPLE))

@@ -38,6 +38,13 @@ def index(articles, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def dated_index():
+    times = ["2024-03-01", "2024-03-02", "2024-03-02T10:00:00", "2024-03-03T00:00:00"]
+    with lb.Index.build({"text": "news", "at": time} for time in times) as index:
+        yield index
+
+
+@pytest.fixture(scope="session")
 def split_index():
     document = lb.Document("doc", "Whales sing. Whales dive deep.", "Sea")
     with lb.Index.build([document], passages=20) as index:

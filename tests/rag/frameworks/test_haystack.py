@@ -2,6 +2,7 @@
 
 # ruff: noqa: E402
 import asyncio
+from datetime import datetime
 
 import pytest
 import support
@@ -15,6 +16,7 @@ from haystack.dataclasses import ByteStream
 from haystack.document_stores.errors import DuplicateDocumentError
 from haystack.errors import FilterError
 from haystack.testing import document_store as standard
+from haystack.utils.filters import document_matches_filter
 
 import lucene_bm25 as lb
 from lucene_bm25.integrations.haystack import LuceneBM25Retriever, LuceneDocumentStore
@@ -101,6 +103,38 @@ def test_filter_policies_top_k_and_async(index):
     assert ids(asyncio.run(replacing.run_async("heat", TAGGED, top_k=1))) == ["b"]
     others = {"field": "id", "operator": "not in", "value": ["b"]}
     assert ids(replacing.run("heat", others)) == ["a", "c"]
+
+
+@pytest.mark.parametrize("operator", ["==", "!=", ">", ">=", "<", "<=", "in", "not in"])
+def test_dates_compare_as_in_haystack(dated_index, operator):
+    store = LuceneDocumentStore(dated_index)
+    for time in ("2024-03-02", "2024-03-03", "2024-03-02 10:00", datetime(2024, 3, 2)):
+        value = [time, "never"] if operator.endswith("in") else time
+        filters = {"field": "meta.at", "operator": operator, "value": value}
+        expected = [
+            one for one in store.filter_documents() if document_matches_filter(filters, one)
+        ]
+        assert store.filter_documents(filters) == expected, filters
+
+
+def test_a_date_is_only_text_to_a_key_without_dates(index):
+    filters = {"field": "meta.by", "operator": "==", "value": "2024-03-02"}
+    assert LuceneDocumentStore(index).filter_documents(filters) == []
+
+
+def test_a_filter_on_titles_is_refused_though_the_first_document_has_none():
+    with lb.Index.build([{"text": "a"}, {"text": "b", "title": "Sea"}]) as index:
+        filters = {"field": "meta.title", "operator": "==", "value": "Sea"}
+        with pytest.raises(lb.UnsupportedError, match="cannot be filtered on"):
+            LuceneDocumentStore(index).filter_documents(filters)
+
+
+def test_feedback_and_scoring_are_saved(index):
+    options = {"feedback": lb.RM3(docs=1), "scoring": lb.Scoring("bm25f", field_b={"text": 0.5})}
+    pipeline = Pipeline()
+    retriever = LuceneBM25Retriever(LuceneDocumentStore(index), search_options=options)
+    pipeline.add_component("find", retriever)
+    assert reloaded(pipeline).get_component("find").search_options == options
 
 
 def test_best_passages(split_index):

@@ -89,8 +89,10 @@ def test_from_texts():
         LuceneBM25Retriever.from_texts(["a cat", "a dog"], [{}])
 
 
-def test_json_and_pickle(index):
-    options = {"scoring": "atire"}
+@pytest.mark.parametrize(
+    "options", [{"scoring": "atire"}, {"scoring": lb.Scoring(k1=2), "feedback": lb.RM3(docs=1)}]
+)
+def test_json_and_pickle(index, options):
     retriever = LuceneBM25Retriever(index=index, k=1, filter={"year": 2023}, search_options=options)
     from_json = LuceneBM25Retriever.model_validate_json(retriever.model_dump_json())
     for copy in (from_json, pickle.loads(pickle.dumps(retriever))):

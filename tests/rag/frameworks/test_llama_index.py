@@ -119,6 +119,14 @@ def test_filters_agree_with_llama_indexs_own(index, articles, condition):
         assert sorted(ids(found)) == list(filter(passes, metadata)), filters
 
 
+@pytest.mark.parametrize("operator", ["==", "!=", ">", ">=", "<", "<="])
+def test_dates_compare_as_in_llama_index(dated_index, operator):
+    metadata = {each.id: each.metadata for each in dated_index.documents()}
+    filters = MetadataFilters(filters=[compare("at", operator, "2024-03-02")])
+    found = LuceneBM25Retriever(dated_index, 10, filters=filters).retrieve("news")
+    assert ids(found) == list(filter(build_metadata_filter_fn(metadata.get, filters), metadata))
+
+
 def test_nested_filters_apply_before_the_top_k(index):
     either = MetadataFilters(
         filters=[compare("year", "==", 2019), compare("year", "==", 2023)], condition="or"
