@@ -16,7 +16,7 @@ from ..inputs import Corpus
 from ..inputs.columns import Options
 from ..inputs.records import Converter
 from ..storage.folders import as_path
-from .runtime import calling, java, start
+from .runtime import as_dict, calling, java, start
 
 _DOCUMENTS_PER_STEP = 64
 
@@ -81,16 +81,10 @@ def _documents(collection: Any, file: Any, counts: Counter[str]) -> Iterator[Doc
             is_indexable = record.indexable()
             counts["read" if is_indexable else "skipped"] += 1
             if is_indexable:
-                yield Document(record.id(), record.contents() or "", metadata=_fields(record))
+                fields = as_dict(record.fields()) if hasattr(record, "fields") else {}
+                yield Document(record.id(), record.contents() or "", metadata=fields)
         if segment.getErrorStatus():
             raise InputError(f"Pyserini could not read {file.toString()} to its end")
         counts["skipped"] += segment.getSkippedCount()
     finally:
         segment.close()
-
-
-def _fields(record: Any) -> dict[str, Any]:
-    if not hasattr(record, "fields"):
-        return {}
-    fields = record.fields()
-    return {key: fields.get(key) for key in sorted(fields.keySet().toArray())}

@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import math
 import sys
 import tarfile
 from collections.abc import Iterable, Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from ..errors import InputError, ServerError
 from ..inputs import read_qrels
-from .runtime import calling, load
+from .runtime import as_dict, calling, load
 
 
 def download_index(name: str) -> Path:
@@ -26,12 +27,14 @@ def download_topics(name: str, field: str = "title") -> dict[str, str]:
     search = load("search._base")
     _check_name("topics", name, search.topics_mapping)
     with _downloading(f"the topics {name!r}"):
-        topics = search.get_topics(name)
+        # Pyserini's get_topics turns the id "007" into 7, which the qrels do not have.
+        found = search.JTopicReader.getTopicsWithStringIds(search.topics_mapping[name])
+        topics = {id: as_dict(fields) for id, fields in as_dict(found).items()}
     for id, topic in topics.items():
         if field not in topic:
             raise InputError(f"topic {id} has no {field!r}, only {', '.join(sorted(topic))}")
-    in_order = sorted(topics, key=lambda id: (isinstance(id, str), id))
-    return {str(id): topics[id][field] for id in in_order}
+    in_order = sorted(topics, key=lambda id: (int(id) if id.isdecimal() else math.inf, id))
+    return {id: topics[id][field] for id in in_order}
 
 
 def download_qrels(name: str) -> dict[str, dict[str, int]]:

@@ -40,7 +40,7 @@ def load(module: str) -> Any:
     except jvm.java_exception() as error:
         raise UnsupportedError(
             "Pyserini cannot load its Java classes; if another library started the JVM, import"
-            f" pyserini or call lucene_bm25.pyserini.start() before it ({cause_of(error)})"
+            f" pyserini or call lucene_bm25.pyserini.start() before it ({_cause_of(error)})"
         ) from None
     finally:
         logging.root.removeHandler(handler)
@@ -56,7 +56,12 @@ def _pyclass() -> Any:
     return load("pyclass")
 
 
-def cause_of(error: Exception) -> str:
+def as_dict(java_map: Any) -> dict[str, Any]:
+    """A Java map from strings, in the order of its keys."""
+    return {key: java_map.get(key) for key in sorted(java_map.keySet().toArray())}
+
+
+def _cause_of(error: Exception) -> str:
     """The message of a Java exception, without its stack trace."""
     name = str(getattr(error, "classname", "")).rpartition(".")[2]
     return str(getattr(error, "innermessage", None) or name or error).partition("\n")[0]
@@ -75,7 +80,7 @@ def calling(task: str, kind: type[Error] = EngineError) -> Iterator[None]:
                 raise LockedError("another writer is changing this index") from None
             if name.endswith("OutOfMemoryError"):
                 raise EngineError(f"Java ran out of memory; raise {jvm.HEAP_VARIABLE}") from None
-            raise kind(f"Pyserini could not {task}: {cause_of(error)}") from None
+            raise kind(f"Pyserini could not {task}: {_cause_of(error)}") from None
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Anserini's parsers, and Pyserini's downloads: from its cache, or from a server of our own."""
 
+import gzip
 import hashlib
 import json
 import tarfile
@@ -153,3 +154,10 @@ def test_topics_and_qrels_from_the_cache(cache, tmp_path, capfd):
     command("download", "qrels", "dl19-passage", "-o", tmp_path / "qrels.txt")
     assert lb.read_queries(tmp_path / "topics.jsonl") == topics
     assert lb.read_qrels(tmp_path / "qrels.txt") == qrels
+
+
+def test_topics_keep_the_ids_that_their_qrels_have(cache):
+    name = "beir-v1.0.0-nfcorpus-test"
+    file = cache / "topics-and-qrels" / load("search._base").topics_mapping[name].path
+    file.write_bytes(gzip.compress(b"x\tlast\n10\tten\n007\tbond\n"))
+    assert list(download_topics(name).items()) == [("007", "bond"), ("10", "ten"), ("x", "last")]
