@@ -125,7 +125,9 @@ def tune(
     qrels: QrelsFile,
     session: shared.Session,
     reading: dict[str, Any],
-    measure: Annotated[str, Option("-m", "--measure", help="What to maximize.")] = "nDCG@10",
+    measure: Annotated[
+        list[str] | None, Option("-m", "--measure", help="What to maximize; nDCG@10 by default.")
+    ] = None,
     k1: Annotated[str | None, Option("--k1", help="Values to try: 0.6,0.9,1.2.")] = None,
     b: Annotated[str | None, Option("--b", help="Values to try: 0.4,0.75.")] = None,
     folds: Annotated[int, Option(help="For cross-validation.")] = 5,
@@ -151,7 +153,7 @@ def tune(
         index,
         read_queries(queries, **reading),
         read_qrels(qrels, encoding=reading["encoding"]),
-        measure,
+        measure or "nDCG@10",
         k1=_numbers("--k1", k1) or tuning.K1_GRID,
         b=_numbers("--b", b) or tuning.B_GRID,
         folds=folds,

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeAlias, overload
 from ..documents import as_id
 from ..errors import InputError
 from ..results.run import Rankings, Run, as_run
+from ..results.trec import fit_columns
 from .measures import DEFAULT_MEASURES, Measure, as_measures
 
 Qrels: TypeAlias = Mapping[Any, Mapping[Any, int]]
@@ -142,14 +143,11 @@ class _Batch:
         self.qrels: Judgments = {}
 
     def add(self, place: int, hits: dict[str, float], grades: dict[str, int]) -> None:
-        from ..results.trec import fit_columns
-
         if not fit_columns([*hits, *grades]):
             hits = {_plain(id): score for id, score in hits.items()}
             grades = {_plain(id): grade for id, grade in grades.items()}
-        if (
-            max(grades.values()) < 0
-        ):  # trec_eval crashes on this, so judge a document that is no hit
+        if max(grades.values()) < 0:
+            # trec_eval crashes on this, so judge a document that is no hit.
             grades = {**grades, max([*hits, *grades], key=len) + "0": 0}
         self.run[str(place + 1)], self.qrels[str(place + 1)] = hits, grades
 
@@ -172,6 +170,8 @@ def _plain(id: str) -> str:
 
 
 def _judgments(qrels: Qrels, strictest: Measure) -> Judgments:
+    if isinstance(qrels, Run):  # ir_measures and ranx take them the other way round
+        raise InputError("a run is given as the qrels; the run comes first, then the qrels")
     if not isinstance(qrels, Mapping) or not all(
         isinstance(row, Mapping) for row in qrels.values()
     ):

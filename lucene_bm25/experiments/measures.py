@@ -72,6 +72,10 @@ def _parse(name: str, registry: Mapping[str, Any]) -> Any:
     return measure if parts[3] is None else measure @ ast.literal_eval(parts[3])
 
 
+def _needs_cutoff(measure: Any) -> bool:
+    return "cutoff" in measure.SUPPORTED_PARAMS and measure.SUPPORTED_PARAMS["cutoff"].required
+
+
 def _definition(name: str) -> Any:
     import ir_measures
 
@@ -80,12 +84,15 @@ def _definition(name: str) -> Any:
             (measure,) = ir_measures.parse_trec_measure(name)
         else:
             measure = _parse(name, ir_measures.measures.registry)
-        measure.validate_params()
+        lacks_cutoff = "cutoff" not in measure.params and _needs_cutoff(measure)
+        (measure @ 1 if lacks_cutoff else measure).validate_params()
     except (ValueError, KeyError, SyntaxError, AssertionError, TypeError):
         raise InputError(
             f"unknown measure {name!r:.80}; write it as ir_measures does, such as nDCG@10, AP,"
             " RR@10, P@30, R@1000, Success@5, Judged@10 or AP(rel=2)"
         ) from None
+    if lacks_cutoff:
+        raise InputError(f"the measure {name} needs a cutoff, as in {name}@10")
     for parameter in ("cutoff", "rel"):  # outside this range trec_eval aborts the process
         value = measure.params.get(parameter, 1)
         if isinstance(value, bool) or not 1 <= value < 2**31:

@@ -18,7 +18,7 @@ from ..results.run import Run
 from ..scoring import Scoring, as_scoring, checked_number
 from ..search.queries import Queries, queries_by_id
 from ..search.searcher import Searcher
-from .evaluation import Judge, Qrels, through_ties
+from .evaluation import Judge, Measures, Qrels, through_ties
 from .heatmap import save_heat_map
 from .significance import p_value
 
@@ -97,7 +97,7 @@ def tune(
     index: Searcher,
     queries: Queries,
     qrels: Qrels,
-    measure: str = "nDCG@10",
+    measure: Measures = "nDCG@10",
     *,
     k1: float | Iterable[float] = K1_GRID,
     b: float | Iterable[float] = B_GRID,
@@ -117,7 +117,7 @@ def tune(
     k1s, bs = _axis("k1", k1), _axis("b", b)
     limits.check("the number of cells in the grid", len(k1s) * len(bs), MOST_CELLS)
     cells = [replace(default, k1=row, b=column) for row in k1s for column in bs]
-    trials = _Trials(index, queries, Judge(qrels, [measure]), checked_count("k", k), options)
+    trials = _Trials(index, queries, Judge(qrels, measure), checked_count("k", k), options)
     query_ids = list(trials.judge.qrels)
     parts = _folds(query_ids, checked_count("folds", folds, 2), checked_count("seed", seed, 0))
     baseline = trials.values(trials.judge.checked(trials.run(default)))
@@ -170,6 +170,9 @@ class _Trials:
         k: int,
         options: dict[str, Any],
     ) -> None:
+        if len(judge.measures) > 1:
+            names = " and ".join(each.name for each in judge.measures)
+            raise InputError(f"tune maximizes one measure, not {names}")
         by_id = queries_by_id(queries)
         judge.check_queries(by_id, "queries")
         judge.qrels = {key: judge.qrels[key] for key in sorted(by_id.keys() & judge.qrels.keys())}

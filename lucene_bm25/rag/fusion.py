@@ -72,6 +72,8 @@ def fuse(
     """
     if isinstance(rankings, str | Mapping) or not isinstance(rankings, Iterable):
         raise InputError("fuse takes a list of hit lists, or a list of runs")
+    if not isinstance(method, str):
+        raise InputError("fuse takes all the rankings in one list: fuse([first, second])")
     inputs = list(rankings)
     fusion = _Fusion(
         method,

@@ -1,9 +1,9 @@
 """Hybrid search: the index and another retriever, fused, and reranked if wished."""
 
-import inspect
 import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
+from inspect import Parameter, signature
 from typing import Any, NamedTuple, Unpack
 
 from ..errors import InputError
@@ -77,7 +77,8 @@ class Hybrid:
     ) -> list[FusedHit]:
         """The best `k` hits. `parts` has what the index and the dense retriever gave each.
 
-        The options are those of `Index.search`. `where` and `best_passage` hold for both arms.
+        The options are those of `Index.search`, but for `offset` and `feedback`. `where` and
+        `best_passage` hold for both arms.
         """
         commit, request = self._index._request(query, options)
         if highlight:
@@ -163,18 +164,23 @@ class _Dense:
 
     def __init__(self, function: Callable[..., Ranked]) -> None:
         self._function = function
-        parameters = inspect.signature(function).parameters
-        self._takes_where, self._names_k = "where" in parameters, "k" in parameters
-        kinds = [each.kind for each in parameters.values() if each.name != "where"]
-        positional = sum(kind < inspect.Parameter.VAR_POSITIONAL for kind in kinds)
-        self.takes_k = self._names_k or positional > 1 or inspect.Parameter.VAR_POSITIONAL in kinds
+        parameters = signature(function).parameters
+        self._takes_where = "where" in parameters
+        others = [each for each in parameters.values() if each.name != "where"]
+        if others and others[0].kind != Parameter.VAR_POSITIONAL:
+            del others[0]  # the query
+        second = next((each for each in others if each.kind < Parameter.KEYWORD_ONLY), None)
+        self._k = parameters.get("k", second)
+        self.takes_k = self._k is not None
 
     def ranking(self, query: Query, k: int, where: Where | None) -> Ranking:
         named: dict[str, object] = {"where": where} if self._takes_where else {}
-        if self._names_k:
-            found = self._function(query, k=k, **named)
+        if self._k is None:
+            found = self._function(query, **named)
+        elif self._k.kind in (Parameter.POSITIONAL_ONLY, Parameter.VAR_POSITIONAL):
+            found = self._function(query, k, **named)
         else:
-            found = self._function(query, *[k] * self.takes_k, **named)
+            found = self._function(query, **{self._k.name: k}, **named)
         try:
             return as_ranking(found)
         except InputError as error:

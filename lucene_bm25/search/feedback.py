@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -53,6 +53,7 @@ def expand(
         raise InputError(f"feedback must be an RM3, such as RM3(), not {feedback!r:.80}")
     options, packed = commit.options(given)
     analyzer, cores = _analyzer(commit, options), engine.thread_count(threads)
+    queries = [list(query) if isinstance(query, Iterator) else query for query in queries]
     prepared = prepare_queries(queries, commit.settings, False)
     rankings = [
         ranking

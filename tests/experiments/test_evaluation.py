@@ -102,6 +102,7 @@ def test_err_works_with_query_ids_that_are_not_numbers(capfd):
         ({"1": {"a": 1}}, {"q1": {"a": 1}}, "share no query ids.*'1' in the run and 'q1'"),
         ({}, QRELS, "share no query ids"),
         ({"q": {"7": 1}}, {"q": {"doc7": 1}}, "share no document ids.*'7'.*'doc7'"),
+        (QRELS, Run(RUN), "the run comes first"),
         (RUN, {}, "no judgments"),
         (RUN, "qrels.txt", "read_qrels"),
         (RUN, {"q1": {"a": 0.5}}, "whole numbers"),
@@ -116,9 +117,15 @@ def test_mismatched_or_bad_input_is_refused(run, qrels, message):
         evaluate(run, qrels)
 
 
-@pytest.mark.parametrize("name", ["nDGC@10", "P", "P@0", "P@1.5", "AP(rel=0)", "AP(x=1)", "", []])
+@pytest.mark.parametrize("name", ["nDGC@10", "P@0", "P@1.5", "AP(rel=0)", "AP(x=1)", "", []])
 def test_bad_measures_are_refused(name):
     with pytest.raises(InputError, match=r"measure|must be from 1"):
+        evaluate(RUN, QRELS, name)
+
+
+@pytest.mark.parametrize("name", ["P", "recall", "Success(rel=2)"])
+def test_a_measure_without_its_cutoff_says_so(name):
+    with pytest.raises(InputError, match="needs a cutoff"):
         evaluate(RUN, QRELS, name)
 
 

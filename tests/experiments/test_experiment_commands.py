@@ -110,6 +110,7 @@ def test_tune(command, index):
     assert (report["grid"], report["held_out"]) == (result.grid, result.held_out)
     assert result.grid[0][0] != result.grid[0][1]
     assert cells(command(line))[1] == ["default", "0.9", "0.4", f"{result.default:.4f}"]
+    assert "one measure, not RR and AP" in command(f"{line} -m AP", status=1)
     assert "must end in .png" in command(f"{line} --plot grid.jpg", status=1)
 
 

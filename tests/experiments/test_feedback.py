@@ -138,3 +138,8 @@ def test_commands(tmp_path, capsys):
     (tmp_path / "queries.tsv").write_text("q\tpress\n")
     printed("run", index.path, tmp_path / "queries.tsv", "-o", tmp_path / "run", "--rm3")
     assert lb.read_run(tmp_path / "run") == lb.Run({"q": hits})
+
+
+def test_tokens_from_a_generator_stay_in_the_query():
+    with lb.Index.build(["heat shield", "heat pump", "cold air", "cold water"]) as index:
+        assert index.expand(iter(["heat"])) == index.expand(["heat"])

@@ -82,6 +82,10 @@ def test_the_seed_alone_decides_the_folds(index, tuning):
     assert other.folds[0].query_ids != tuning.folds[0].query_ids
 
 
+def test_the_measure_may_be_in_a_list_as_for_evaluate(index, tuning):
+    assert lb.tune(index, QUERIES, QRELS, ["nDCG@10"], **GRID) == tuning
+
+
 def test_only_given_queries_with_judgments_take_part(index):
     queries = [*list(QUERIES.values())[:4], "nothing matches"]
     result = lb.tune(index, queries, {1: QRELS["1"], 4: QRELS["4"], 9: QRELS["9"]}, folds=2, **GRID)
@@ -99,6 +103,7 @@ def test_equally_good_cells_give_way_to_the_one_nearest_the_default(index):
         ({"k1": []}, "at least one value of k1"),
         ({"b": [0.5, 1.5]}, "b must be a number from 0 to 1"),
         ({"k1": range(101), "b": [step / 100 for step in range(101)]}, "the limit is 10,000"),
+        ({"measure": ["AP", "RR"]}, "one measure, not AP and RR"),
         ({"folds": 1}, "folds must be"),
         ({"folds": 24}, "there are 23"),
         ({"scoring": "tfidf"}, "no k1 or b"),

@@ -104,6 +104,7 @@ def test_runs_fuse_query_by_query_and_parts_add_up(method):
         ([[("a", math.nan)]], {}, "finite"),
         ([[("a", 1e308), ("b", -1e308)]], {"method": "minmax"}, "too far apart"),
         ([KEYWORD], {"method": "sum"}, "choose from rrf, minmax, zscore"),
+        (KEYWORD, {"method": DENSE}, "in one list"),
         ([KEYWORD, DENSE], {"weights": [1]}, "need 2 weights"),
         ([KEYWORD, DENSE], {"weights": [1, -1]}, "a weight must be"),
         ([KEYWORD, DENSE], {"weights": [0, 0]}, "above 0"),

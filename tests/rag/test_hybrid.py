@@ -60,6 +60,8 @@ def test_fusion_and_search_options_are_passed_on(index):
     [
         lambda query: DENSE,
         lambda query, limit: iter(DENSE[:limit]),
+        lambda query, k, /: DENSE[:k],
+        lambda query, where=None, top_k=1: DENSE[:top_k],
         lambda query, *, k: dict(DENSE[:k]),
         lambda query, where: [(id, np.float32(score)) for id, score in reversed(DENSE)],
         lambda *arguments: [lb.Hit(id, score, 0) for id, score in DENSE[: arguments[1]]],
