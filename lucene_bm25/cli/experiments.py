@@ -9,6 +9,7 @@ from typer import Argument, BadParameter, Option
 
 from ..atomic import check_target
 from ..display import harmless, table
+from ..errors import InputError
 from ..inputs import read_qrels, read_queries, read_run
 from . import options as shared
 from .output import counted, print_json
@@ -19,6 +20,10 @@ Measures = Annotated[
     list[str] | None, Option("-m", "--measure", help="Such as nDCG@10 or AP; may be repeated.")
 ]
 PerQuery = Annotated[bool, Option("--per-query", help="Also print each query's figures.")]
+RunColumns = Annotated[str | None, Option(help="For runs with no header: query_id,doc_id,score.")]
+QrelsColumns = Annotated[
+    str | None, Option(help="For qrels with no header: query_id,doc_id,relevance.")
+]
 
 
 def eval_command(
@@ -27,6 +32,8 @@ def eval_command(
     measures: Measures = None,
     per_query: PerQuery = False,
     encoding: shared.Encoding = "utf-8",
+    columns: RunColumns = None,
+    qrels_columns: QrelsColumns = None,
     json: shared.Json = False,
 ) -> None:
     """Evaluate a run. A judged query with no hits counts as zero.
@@ -37,8 +44,8 @@ def eval_command(
     from ..experiments.evaluation import Judge
     from ..experiments.measures import DEFAULT_MEASURES
 
-    judge = Judge(read_qrels(qrels, encoding=encoding), measures or DEFAULT_MEASURES)
-    figures = judge.figures(judge.checked(read_run(run, encoding=encoding)))
+    judge = Judge(_read_qrels(qrels, encoding, qrels_columns), measures or DEFAULT_MEASURES)
+    figures = judge.figures(judge.checked(read_run(run, encoding=encoding, columns=columns)))
     overall = judge.aggregate(figures)
     if json:
         print_json({"all": overall, "per_query": judge.by_query(figures)} if per_query else overall)
@@ -63,6 +70,8 @@ def compare(
     per_query: PerQuery = False,
     markdown: Annotated[bool, Option("--markdown", help="Print a Markdown table.")] = False,
     encoding: shared.Encoding = "utf-8",
+    columns: RunColumns = None,
+    qrels_columns: QrelsColumns = None,
     json: shared.Json = False,
 ) -> None:
     """Compare runs with a baseline: figures, paired tests, and wins and losses by query.
@@ -82,9 +91,9 @@ def compare(
     names = [measure.name for measure in as_measures(measures or "nDCG@10")]
     distinct = len({path.name for path in runs}) == len(runs)
     labels = {path: path.name if distinct else str(path) for path in runs}
-    judgments = read_qrels(qrels, encoding=encoding)
+    judgments = _read_qrels(qrels, encoding, qrels_columns)
     result = comparison.compare(
-        {label: read_run(path, encoding=encoding) for path, label in labels.items()},
+        {labels[path]: read_run(path, encoding=encoding, columns=columns) for path in runs},
         judgments,
         names,
         baseline=baseline and labels.get(Path(baseline), baseline),
@@ -135,6 +144,7 @@ def tune(
     k: Annotated[int, Option("-k", help="The most hits a query.")] = 1000,
     drop_self: Annotated[bool, Option("--drop-self", help="No hit with its query's id.")] = False,
     plot: Annotated[Path | None, Option(metavar="PNG", help="Save a heat map.")] = None,
+    qrels_columns: QrelsColumns = None,
     overwrite: shared.Overwrite = False,
     threads: shared.Threads = None,
     json: shared.Json = False,
@@ -152,7 +162,7 @@ def tune(
     result = tuning.tune(
         index,
         read_queries(queries, **reading),
-        read_qrels(qrels, encoding=reading["encoding"]),
+        _read_qrels(qrels, reading["encoding"], qrels_columns),
         measure or "nDCG@10",
         k1=_numbers("--k1", k1) or tuning.K1_GRID,
         b=_numbers("--b", b) or tuning.B_GRID,
@@ -180,6 +190,7 @@ def fuse(
     k: Annotated[int | None, Option("-k", help="How many hits a query; all by default.")] = None,
     tag: Annotated[str | None, Option(help="The run file's last column.")] = None,
     encoding: shared.Encoding = "utf-8",
+    columns: RunColumns = None,
     overwrite: shared.Overwrite = False,
     json: shared.Json = False,
 ) -> None:
@@ -194,13 +205,20 @@ def fuse(
         raise BadParameter("give two or more runs")
     check_target(output, overwrite)
     numbers = _numbers("--weights", weights)
-    inputs = [read_run(path, encoding=encoding) for path in runs]
+    inputs = [read_run(path, encoding=encoding, columns=columns) for path in runs]
     fused = fusion.fuse(inputs, method, rank_constant=rank_constant, weights=numbers, k=k)
     fused.write(output, tag, overwrite=overwrite)
     if json:
         print_json({"queries": len(fused), "run": str(output)})
     else:
         print(f"wrote {counted(len(fused), 'ranking')} to {harmless(str(output))}")
+
+
+def _read_qrels(path: Path, encoding: str, columns: str | None) -> dict[str, dict[str, int]]:
+    try:
+        return read_qrels(path, encoding=encoding, columns=columns)
+    except InputError as error:  # --columns is for the command's other files
+        raise InputError(str(error).replace("columns=", "--qrels-columns")) from None
 
 
 def _figure(value: float) -> str:

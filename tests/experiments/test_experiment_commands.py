@@ -58,6 +58,19 @@ def test_eval(command):
     }
 
 
+def test_the_options_that_messages_name_settle_the_columns(command, index):
+    Path("whole.run").write_text("q1 a 7\nq1 b 3\n")
+    Path("wide.txt").write_text("a 1 q1 x y\nb 1 q2 x y\n")
+    assert "--columns" in command("eval whole.run qrels.txt", status=1)
+    assert "--qrels-columns" in command("eval first.run wide.txt", status=1)
+    runs, qrels = "--columns query_id,doc_id,score", "--qrels-columns doc_id,relevance,query_id,x,y"
+    assert command(f"eval whole.run wide.txt -m RR {runs} {qrels}") == "RR\t0.5000\n"
+    Path("other.run").write_text("q1 b 7\nq1 a 3\n")
+    assert "-0.2500" in command(f"compare whole.run other.run wide.txt -m RR {runs} {qrels}")
+    assert "1 ranking" in command(f"fuse whole.run other.run -o both.run {runs}")
+    assert "2 queries" in command(f"tune index queries.tsv wide.txt --k1 1 --folds 2 {qrels}")
+
+
 def test_compare(command):
     line = "compare first.run ./second.run.gz qrels.txt -m RR"
     assert cells(command(line))[1:3] == [
