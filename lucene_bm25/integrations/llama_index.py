@@ -78,6 +78,11 @@ class LuceneBM25Retriever(BaseRetriever):
         """
         if sum(source is not None for source in (index, nodes, docstore)) != 1:
             raise InputError("pass exactly one of index, nodes and docstore")
+        if not isinstance(index, BaseIndex | None):
+            raise InputError(
+                "index is one of LlamaIndex's; pass nodes as nodes=, and an Index or its folder to"
+                " LuceneBM25Retriever itself"
+            )
         if nodes is None:
             store = docstore if index is None else index.docstore
             nodes = list(store.docs.values()) if store is not None else []

@@ -145,6 +145,9 @@ def test_passages_are_nodes_of_their_own(split_index):
 def test_refusals(index, split_index, nodes):
     with pytest.raises(lb.InputError, match="exactly one"):
         LuceneBM25Retriever.from_defaults(nodes=nodes, docstore=SimpleDocumentStore())
+    for misplaced in (nodes, index):
+        with pytest.raises(lb.InputError, match="pass nodes as nodes="):
+            LuceneBM25Retriever.from_defaults(misplaced)
     with pytest.raises(lb.InputError, match="docstore is empty"):
         LuceneBM25Retriever.from_defaults(docstore=SimpleDocumentStore())
     for searched, refused, message in (
