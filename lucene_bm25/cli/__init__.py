@@ -1,5 +1,6 @@
 """The `lucene-bm25` command."""
 
+import io
 import os
 import re
 import sys
@@ -20,7 +21,8 @@ _PYTHON_OPTION = re.compile(
 
 def _as_flag(match: re.Match[str]) -> str:
     flag = f"--{match[1].replace('_', '-')}"
-    return flag if "True" in match[0] else f"{flag} "
+    has_value = "True" not in match[0] and match.string[match.end() :][:1].strip()
+    return f"{flag} " if has_value else flag
 
 
 def _complain(kind: str, message: object) -> None:
@@ -49,6 +51,8 @@ def application() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Exits with 1 after an error, and with 2 after a mistake in the arguments."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for what its encoding lacks
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _complain("warning", message)
         try:

@@ -125,8 +125,8 @@ def analyzer_options(
             metavar="NAME", help="mixed, english, standard, whitespace, cjk, jieba, german, ..."
         ),
     ] = None,
-    user_words: Annotated[Path | None, Option(help="A file of words to keep whole.")] = None,
-    stopwords: Annotated[Path | None, Option(help="A file of words to leave out.")] = None,
+    user_words: Annotated[Path | None, Option(help="A UTF-8 file of words to keep whole.")] = None,
+    stopwords: Annotated[Path | None, Option(help="A UTF-8 file of words to leave out.")] = None,
     synonyms: Annotated[Path | None, Option(help="A file of lines like: tv, television.")] = None,
     codes: Annotated[bool, Option("--codes", help="Add codes like GPT-4o whole.")] = False,
     ngrams: Annotated[int | None, Option(help="2 adds pairs of words.")] = None,

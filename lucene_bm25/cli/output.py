@@ -3,6 +3,7 @@
 import sys
 
 import msgspec
+import typer
 
 from ..display import harmless
 from ..results.hits import Highlight
@@ -16,7 +17,7 @@ def print_json(value: object) -> None:
     safe = harmless(text)
     if safe != text:
         text = "".join(a if a == b else f"\\u{ord(a):04x}" for a, b in zip(text, safe, strict=True))
-    print(text)
+    typer.echo(text.encode())  # JSON is UTF-8, whatever the locale
 
 
 def coloured(highlight: Highlight) -> str:

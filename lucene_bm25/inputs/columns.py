@@ -63,21 +63,22 @@ def make_options(
     return Options(encoding, format, columns, named)
 
 
-def _simplified(name: object) -> str:
+def simplified(name: object) -> str:
+    """A name without the differences that do not count."""
     return re.sub(r"[\s_-]+", "", str(name)).casefold()
 
 
 def assign(names: Iterable[Any], roles: Roles, options: Options) -> dict[str, Any]:
     """The name that fills each role, whatever its letter case, spaces and underscores."""
     free = list(names)
-    simple = {name: _simplified(name) for name in free}
+    simple = {name: simplified(name) for name in free}
     found = {}
     for role in sorted(roles, key=lambda role: not options.named.get(role)):
         chosen = options.named.get(role)
         if chosen == "":
             continue
         for wanted in [chosen] if chosen else roles[role]:
-            plain = _simplified(wanted)
+            plain = simplified(wanted)
             matches = [wanted] if wanted in free else [n for n in free if simple[n] == plain]
             if matches:
                 found[role] = matches[0]
@@ -90,7 +91,7 @@ def lacks(role: str, names: Iterable[Any], roles: Roles, options: Options) -> In
     """The error for a role that none of the names fills."""
     present = f"{list(names)!r:.300}"
     if chosen := options.named.get(role):
-        return InputError(f"{role}_column is {chosen!r}, which is not among {present}")
+        return InputError(f"{role}_column={chosen!r} is not among {present}")
     usual = ", ".join(map(repr, roles[role][:3]))
     fix = f"name it with {role}_column=" if role in options.named else "rename the column"
     return InputError(f"no {role} (such as {usual}) among {present}; {fix}")

@@ -1,6 +1,7 @@
 """Any source of documents as one lazy stream of batches."""
 
 import io
+import warnings
 from collections.abc import (
     Callable,
     Collection,
@@ -50,7 +51,13 @@ class Corpus:
         if self._started and not self.repeatable:
             raise InputError("this corpus comes from a generator or pipe that was already read")
         self._started = True
-        return _all_or_no_ids(self._read(Converter(self._options, fields)))
+        return self._batches(Converter(self._options, fields))
+
+    def _batches(self, converter: Converter) -> Iterator[Batch]:
+        yield from _all_or_no_ids(self._read(converter))
+        # Any one record may lack a title, so a misspelt name shows only now.
+        if (title := self._options.named["title"]) and converter.found_title is False:
+            warnings.warn(f"no record has title_column={title!r}", stacklevel=1)
 
 
 def read_corpus(

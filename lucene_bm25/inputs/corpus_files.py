@@ -14,16 +14,16 @@ from .frames import parquet_records
 from .json_corpus import json_batches
 from .json_values import is_json
 from .records import Converter
-from .sources import check_not_packed
+from .sources import JSON, PARQUET, check_not_packed
 from .table_corpus import table_batches
 from .tables import is_text_table
 from .text_files import TextFile, extension
 
 FORMATS = ("json", "jsonl", "csv", "tsv", "parquet", "lines", "text")
 _BY_EXTENSION = {
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys(JSON, "json"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
-    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys(PARQUET, "parquet"),
     **dict.fromkeys((".md", ".markdown", ".rst", ".txt", ".text"), "text"),
     **dict.fromkeys(EXTRACTED, "extracted"),
 }

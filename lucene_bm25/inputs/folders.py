@@ -12,10 +12,11 @@ from .extraction import NoTextError, extract
 from .json_values import is_json
 from .records import Converter
 from .sources import beir_file
-from .text_files import TextFile, extension, unreadable
+from .text_files import TextFile, UndecodableError, extension, unreadable
 
 _WHOLE_FILE = ("text", "extracted")
 _CLUTTER = re.compile(r"\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS)$")
+_LUCENE_LOCK = "write.lock"  # stays in every folder that Lucene has written to
 _NAMES_SHOWN = 20
 
 
@@ -39,10 +40,17 @@ def folder_batches(folder: Path, converter: Converter) -> Iterator[Batch]:
     if unknown:
         message = f"skipped {len(unknown):,} of unknown type among the files in {folder}: {listed}"
         warnings.warn(message, stacklevel=1)
-    for path in collections:
-        yield from file_batches(path, converter)
-    documents = _whole_files(folder, whole, converter)
-    yield from converter.batches(documents, lambda number: str(whole[number]))
+    try:
+        for path in collections:
+            yield from file_batches(path, converter)
+        documents = _whole_files(folder, whole, converter)
+        yield from converter.batches(documents, lambda number: str(whole[number]))
+    except UndecodableError as error:
+        # Given for the sake of one file, it would garble the others, and not always with an error.
+        raise error.advising(
+            "a folder is read in one encoding, so save this file as UTF-8 or, only if all the "
+            "text files share another (such as gbk or big5), name it with encoding="
+        ) from None
 
 
 def _format_without_extension(path: Path) -> str | None:
@@ -70,7 +78,7 @@ def _whole_files(
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """Files in order of name, without hidden ones. Links are followed, but not in a circle."""
+    """Files in order of name, less hidden ones and indexes. Links are followed, not in circles."""
     real = folder.resolve()
     if real in above:
         return
@@ -83,5 +91,7 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
         names = sorted(entry.name for entry in folder.iterdir())
     except OSError as error:
         raise unreadable(folder, error) from None
+    if above and _LUCENE_LOCK in names:
+        return
     for path in (folder / name for name in names if not _CLUTTER.match(name)):
         yield from _walk(path, above | {real}) if path.is_dir() else [path]

@@ -53,8 +53,10 @@ def _headless_table(file: TextFile, roles: Roles, options: Options) -> Table:
     if not rows:
         return Table(delimiter, options.columns or layouts[3], len(file.head) + 1)
     line, first = rows[0]
-    is_header = not re.search(r"(?<!Q)\d", "".join(first))
+    is_header = not _has_digit(first)
     if options.columns:
+        # Bare pairs need have no digit anywhere, and then the first is no different from the rest.
+        is_header = is_header and (len(first) > 2 or all(_has_digit(row) for _, row in rows[1:]))
         return Table(delimiter, options.columns, line + is_header)
     width = len(data[0][1]) if data else 0
     swapped = width == 6 if layouts is _QRELS else width == 4 and data[0][1][1] in ("0", "Q0")
@@ -66,6 +68,10 @@ def _headless_table(file: TextFile, roles: Roles, options: Options) -> Table:
             "name other columns, in order, with columns=",
         )
     return Table(delimiter, layouts[width], line)
+
+
+def _has_digit(cells: list[str]) -> bool:
+    return any(re.search(r"\d", cell) for cell in cells if cell != "Q0")
 
 
 def _is_prose(cells: list[str], data: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Queries by id, from any kind of file or data set."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, islice
@@ -10,10 +11,9 @@ from typing import Any
 
 from ..errors import InputError
 from .columns import QUERY, Options, assign, cell_id, cell_text, lacks, make_options
-from .frames import as_ir_dataset, frame_records, ir_dataset_records, is_frame, parquet_records
 from .json_values import is_json, json_values
-from .sources import beir_member, check_not_packed
-from .tables import is_text_table, text_table
+from .sources import JSON, beir_member, check_not_packed, library_rows
+from .tables import is_text_table, text_table, without_totals
 from .text_files import TextFile, extension
 from .topics import is_topics, topic_records
 
@@ -37,24 +37,19 @@ def read_queries(
     joins two. Queries without ids are numbered from "0".
     """
     options = make_options(FORMATS, encoding, format, columns, id=id_column, text=text_column)
-    if (dataset := as_ir_dataset(source)) is not None:
-        records = ir_dataset_records(dataset, "queries")
-        return _collect(enumerate(records, 1), "query {}".format, options)
-    if is_frame(source):
-        return _collect(enumerate(frame_records(source), 1), "row {}".format, options)
+    source = beir_member(source, "queries")
+    if rows := library_rows(source, "queries", format):
+        return _collect(*rows, options)
     if isinstance(source, Mapping):
         return _collect(enumerate(_keyed(source), 1), "query {}".format, options)
     if not isinstance(source, str | PathLike):
         if isinstance(source, Sequence) and not isinstance(source, bytes):
             return _collect(enumerate(source, 1), "query {}".format, options)
         raise InputError(f"queries come from a path, a frame or a data set, not {source!r:.80}")
-    path = beir_member(Path(source), "queries")
-    if (format or extension(path)[1:]) == "parquet":
-        return _collect(enumerate(parquet_records(path), 1), lambda n: f"{path}, row {n}", options)
-    with TextFile(path, encoding) as file:
+    with TextFile(Path(source), encoding) as file:
         queries = _collect(_file_items(file, options), file.place, options)
     if not queries:
-        raise InputError(f"{path} holds no queries")
+        raise InputError(f"{file.path} holds no queries")
     return queries
 
 
@@ -63,7 +58,9 @@ def _file_items(file: TextFile, options: Options) -> _Numbered:
     if format in ("json", "jsonl"):
         return _json_items(file, options)
     if format in ("csv", "tsv"):
-        return text_table(file, QUERY, options).records(file)
+        table = text_table(file, QUERY, options)
+        text_key = assign(table.keys, QUERY, options).get("text")
+        return without_totals(table.records(file), text_key, file)
     if format == "trec":
         return topic_records(file)
     lines = ((line, text) for line, text in enumerate(map(str.strip, file.lines()), 1) if text)
@@ -75,7 +72,7 @@ def _file_items(file: TextFile, options: Options) -> _Numbered:
 def _detect(file: TextFile, options: Options) -> str:
     check_not_packed(file)
     suffix = extension(file.path)
-    if suffix in (".json", ".jsonl", ".ndjson") or is_json(file):
+    if suffix in JSON or is_json(file):
         return "json"
     if is_topics(file):
         return "trec"
@@ -131,6 +128,8 @@ def _collect(items: _Numbered, place: Callable[[int], str], options: Options) ->
             id_key, text_keys = keys_for(tuple(record))
             if has_ids not in (None, id_key is not None):
                 raise InputError("some queries have an id and some have none")
+            if has_ids is None and id_key is None and options.named["id"] is None:
+                _warn_of_unread_ids(record, text_keys, place(number))
             has_ids = id_key is not None
             id = cell_id(record[id_key]) if has_ids else str(len(queries))
             text = " ".join(cell_text(record[key], key) for key in text_keys)
@@ -139,6 +138,17 @@ def _collect(items: _Numbered, place: Callable[[int], str], options: Options) ->
         except InputError as error:
             raise InputError(f"{place(number)}: {error}") from None
     return queries
+
+
+def _warn_of_unread_ids(first: Mapping[Any, Any], text_keys: list[Any], place: str) -> None:
+    """Topics 1, 2, 3 that became 0, 1, 2 would meet their neighbours' judgments."""
+    key, value = next(iter(first.items()))
+    if key not in text_keys and str(value) != "0":
+        warnings.warn(
+            f"{place}: the queries are numbered from 0; if {key!r} holds their ids, "
+            f"give id_column={key!r}",
+            stacklevel=1,
+        )
 
 
 def _keys(names: tuple[Any, ...], options: Options) -> tuple[Any, list[Any]]:

@@ -34,6 +34,7 @@ class Converter:
         self.options = options
         self.fields = frozenset(fields) - {"text", "contents"}
         self.layout = lru_cache(maxsize=256)(self._layout)
+        self.found_title: bool | None = None  # None until there has been a record
 
     def document(self, item: object) -> Document:
         """The document that an item stands for."""
@@ -91,6 +92,7 @@ class Converter:
         for role in ("id", "text"):
             if self.options.named.get(role) and role not in found:
                 raise lacks(role, keys, DOCUMENT, self.options)
+        self.found_title = self.found_title or "title" in found
         others = tuple(key for key in keys if key not in found.values())
         return Layout(found.get("id"), found.get("text"), found.get("title"), others)
 

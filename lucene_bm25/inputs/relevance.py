@@ -12,10 +12,9 @@ from ..errors import InputError
 from ..results.run import Run
 from .columns import JUDGMENT, RANKING, Options, Roles, assign, cell_id, lacks, make_options
 from .delimited import Row
-from .frames import as_ir_dataset, frame_records, ir_dataset_records, is_frame, parquet_records
 from .json_values import is_json, json_values
 from .pair_tables import RANK_OR_SCORE, pair_table
-from .sources import beir_member, check_not_packed
+from .sources import JSON, beir_member, check_not_packed, library_rows
 from .text_files import TextFile, extension
 
 # The names of the columns, the numbered rows, and the words for a row's number.
@@ -31,8 +30,7 @@ def read_qrels(
     ir_datasets data sets. `columns` names the columns of a table with no header, in order:
     "query_id", "doc_id" and "relevance", and any other name for a column to pass over.
     """
-    if isinstance(source, str | PathLike) and Path(source).is_dir():
-        source = beir_member(Path(source), "qrels/test")
+    source = beir_member(source, "qrels/test")
     options = make_options((), encoding, None, columns)
     qrels: dict[str, dict[str, int]] = {}
     with _opened(source, JUDGMENT, options) as (names, rows, place):
@@ -134,21 +132,17 @@ def _positions(
 
 @contextmanager
 def _opened(source: Any, roles: Roles, options: Options) -> Iterator[_Rows]:
-    if (dataset := as_ir_dataset(source)) is not None:
-        part = "qrels" if roles is JUDGMENT else "scoreddocs"
-        yield _record_rows(enumerate(ir_dataset_records(dataset, part), 1), roles, "row {}".format)
-    elif is_frame(source):
-        yield _record_rows(enumerate(frame_records(source), 1), roles, "row {}".format)
+    if found := library_rows(source, "qrels" if roles is JUDGMENT else "scoreddocs"):
+        records, place = found
+        yield _record_rows(records, roles, place)
     elif isinstance(source, Mapping):
         yield _record_rows([(1, source)], roles, lambda _: "the dict")
     elif not isinstance(source, str | PathLike):
         raise InputError(f"expected a path, a dict, a frame or a data set, not {source!r:.80}")
-    elif extension(path := Path(source)) == ".parquet":
-        yield _record_rows(enumerate(parquet_records(path), 1), roles, lambda n: f"{path}, row {n}")
     else:
-        with TextFile(path, options.encoding) as file:
+        with TextFile(Path(source), options.encoding) as file:
             check_not_packed(file)
-            if extension(path) in (".json", ".jsonl") or is_json(file):
+            if extension(file.path) in JSON or is_json(file):
                 yield _record_rows(json_values(file), roles, file.place)
             else:
                 table = pair_table(file, roles, options)

@@ -8,13 +8,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..errors import InputError
-from .columns import Options, Roles, assign, lacks
+from .columns import Options, Roles, assign, lacks, simplified
 from .delimited import WHITE_SPACE, Row, head_rows, split_rows
 from .text_files import TextFile, extension
 
 DELIMITERS = "\t,;|"
 _COMMENT = re.compile(r"#+(\s|$)|sep=")
 _DIGIT = re.compile(r"\d")
+_NUMBERED_ID = re.compile(r"[\w.-]*\d", re.ASCII)
+_TOTAL = re.compile(r"((grand |sub)?total|[合总總小][计計])[:：]?", re.IGNORECASE)
 
 
 class Table(NamedTuple):
@@ -76,6 +78,23 @@ class Table(NamedTuple):
         if self.delimiter == WHITE_SPACE:
             return f"{found}; if ids hold spaces, separate the columns with tabs"
         return f"{found}; a cell that holds {self.delimiter!r} or a line break needs quotes"
+
+
+def without_totals(
+    records: Iterable[tuple[int, dict[str, str]]],
+    text_key: str | None,
+    file: TextFile | None = None,
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Leaves out a spreadsheet's row of sums, with a warning if the file is given."""
+    for line, record in records:
+        if (
+            text_key is None
+            or record[text_key]
+            or not _TOTAL.fullmatch(next(iter(record.values())))
+        ):
+            yield line, record
+        elif file:
+            warnings.warn(f"{file.place(line)}: skipped a row of totals", stacklevel=1)
 
 
 def trimmed(cells: list[str]) -> list[str]:
@@ -158,9 +177,21 @@ def is_text_table(file: TextFile, roles: Roles, options: Options) -> bool:
 def text_table(file: TextFile, roles: Roles, options: Options) -> Table:
     """The layout of a table of documents or queries."""
     table = None if options.columns else _headed_text_table(file, roles, options)
+    if table:
+        _check_nothing_above(file, table)
     table = table or _headless_text_table(file, roles, options)
     table.warn_of_float_ids(file, assign(table.names, roles, options).get("id"))
     return table
+
+
+def _check_nothing_above(file: TextFile, table: Table) -> None:
+    """Sorting or joining files can put rows above the header, where they would pass as titles."""
+    *above, (header, _) = (row for row in head_rows(file, table.delimiter) if row[0] < table.start)
+    for line, cells in above:
+        if len(trimmed(cells)) == len(table.names) > 1 and _NUMBERED_ID.fullmatch(cells[0]):
+            raise file.error(
+                line, f"this row stands above the header; move line {header} to the top"
+            )
 
 
 def _headless_text_table(file: TextFile, roles: Roles, options: Options) -> Table:
@@ -168,7 +199,9 @@ def _headless_text_table(file: TextFile, roles: Roles, options: Options) -> Tabl
     rows = below_titles(head_rows(file, delimiter))
     line, first = rows[0] if rows else (1, [])
     if options.columns or not rows:
-        return Table(delimiter, options.columns or ["id", "text"], line)
+        names = options.columns or ["id", "text"]
+        is_header = list(map(simplified, first)) == list(map(simplified, names))
+        return Table(delimiter, names, line + is_header)
     width = _median(len(trimmed(cells)) for _, cells in rows)
     if any(options.named.values()) or _looks_like_header(rows, roles, options):
         raise file.error(
@@ -181,8 +214,18 @@ def _headless_text_table(file: TextFile, roles: Roles, options: Options) -> Tabl
             f"{file.place(line)}: found {width} columns and no header with a name such as 'text'; "
             "name the columns with columns= or the header's text column with text_column="
         )
+    if width == 2 and _has_ids_last(rows):
+        raise file.error(
+            line, "the ids seem to follow the texts; give columns= as text,id or as id,text"
+        )
     has_ids = width > 1 or all(len(cells) > 1 and " " not in cells[0] for _, cells in rows)
     return Table(delimiter, ["id", "text"] if has_ids else ["text"], line)
+
+
+def _has_ids_last(rows: list[Row]) -> bool:
+    firsts, lasts = ([cells[place] for _, cells in rows] for place in (0, -1))
+    has_words = any(" " in cell or not cell.isascii() for cell in firsts)
+    return has_words and all(map(_NUMBERED_ID.fullmatch, lasts))
 
 
 def _delimiter_after_id(file: TextFile, delimiters: str) -> str:

@@ -27,6 +27,14 @@ def count_lines(block: bytes) -> int:
     return len(block) - len(block.replace(b"\n", b""))
 
 
+class UndecodableError(InputError):
+    """A file is not in the encoding that it is read with."""
+
+    def advising(self, remedy: str) -> InputError:
+        """The same fault with another remedy, for a file that has no `encoding=` of its own."""
+        return InputError(f"{str(self).rpartition('; ')[0]}; {remedy}")
+
+
 class TextFile:
     """An open file that is read once, front to back, so that a pipe serves as well."""
 
@@ -119,10 +127,9 @@ class TextFile:
         if isinstance(error, UnicodeDecodeError):
             before = error.object[: error.start].decode(self.encoding, "replace")
             line += before.count("\n") or before.count("\r")
-        return self.error(
-            line,
-            f"this is not {self.encoding} text; name the file's encoding with encoding= "
-            "(such as gbk, big5, cp1252 or utf-16)",
+        return UndecodableError(
+            f"{self.place(line)}: this is not {self.encoding} text; name the file's encoding with "
+            "encoding= (such as gbk, big5, cp1252 or utf-16)"
         )
 
 

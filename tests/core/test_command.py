@@ -145,3 +145,21 @@ def test_a_terminal_gets_colour_and_progress_but_never_users_control_characters(
         assert not set(printed.stdout) & set("\x1b\x07\x9b\u202e")
         assert printed.stderr == ""
     assert cli("search", "evil", "cat", "--json")[0]["id"] == hostile
+
+
+def test_output_survives_a_locale_without_chinese(cli):
+    def search(*options):
+        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        return subprocess.check_output(
+            [*COMMAND, "search", "ix", "火锅", *options], env=environment
+        )
+
+    assert rb"\u706b\u9505" in search()
+    assert "火锅" in json.loads(search("--json"))[0]["text"]
+
+
+def test_messages_spell_options_as_flags(cli, tmp_path):
+    (tmp_path / "new.jsonl").write_bytes('{"text": "显卡"}'.encode("gbk"))
+    assert "with --encoding (such" in cli("add", "ix", "new.jsonl", status=1)
+    misspelt = cli("add", "ix", EXAMPLES / "corpus.jsonl", "--id-column", "key", status=1)
+    assert "--id-column 'key' is not among" in misspelt

@@ -46,7 +46,9 @@ def test_a_folder_with_nothing_to_read(write, tmp_path):
 
 def test_an_undecodable_file_stops_a_folder(write, tmp_path):
     write("a.txt", "first\n中文".encode("gbk"))
-    with pytest.raises(InputError, match=r"a\.txt, line 2: this is not utf-8"):
+    with pytest.raises(
+        InputError, match=r"a\.txt, line 2: this is not utf-8.*only if all.*encoding="
+    ):
         list(read_corpus(tmp_path))
     assert list(read_corpus(tmp_path, encoding="gbk")) == [Document("a.txt", "first\n中文")]
 

@@ -92,3 +92,16 @@ def test_the_command_names_its_own_flags_and_skipped_files(write, tmp_path, caps
     assert "blank.txt has no text" in capsys.readouterr().err
     with lb.Index.open(tmp_path / "index") as index:
         assert found(index, "中文") == ["1"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_index_inside_its_corpus_folder_is_not_read(write, tmp_path):
+    write("a.txt", "heat")
+    for _ in range(2):
+        with lb.Index.build(tmp_path, tmp_path / "index", overwrite=True) as index:
+            assert index.ids() == ["a.txt"]
+
+
+def test_dates_as_a_chinese_spreadsheet_saves_them_can_be_filtered(write):
+    with lb.Index.build(write("c.csv", "id,text,day\na,x,2024/1/9\nb,x,2024-01-10\n")) as index:
+        assert found(index, "x", where={"day": {"$lt": "2024-01-10"}}) == ["a"]

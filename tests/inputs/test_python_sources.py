@@ -91,7 +91,7 @@ def test_columns_can_be_chosen_or_turned_off():
     record = {"sku": 1, "id": "i", "title": "T", "words": "x"}
     chosen = read_corpus([record], id_column="sku", text_column="WORDS", title_column="")
     assert list(chosen) == [Document("1", "x", metadata={"id": "i", "title": "T"})]
-    with pytest.raises(InputError, match="id_column is 'key', which is not among"):
+    with pytest.raises(InputError, match="id_column='key' is not among"):
         list(read_corpus([record], id_column="key", text_column="words"))
 
 
@@ -148,3 +148,11 @@ def test_what_is_no_corpus(source):
 def test_an_open_file_is_not_taken_for_texts(write):
     with write("a.jsonl", "{}").open() as file, pytest.raises(InputError, match="is a path"):
         read_corpus(file)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_title_column_that_no_record_has_is_reported():
+    records = [{"text": "a"}, {"text": "b", "name": "B"}, {"text": "c", "n": 1}]
+    assert [d.title for d in read_corpus(records, title_column="name")] == ["", "B", ""]
+    with pytest.warns(UserWarning, match="no record has title_column='nmae'"):
+        list(read_corpus(records, title_column="nmae"))

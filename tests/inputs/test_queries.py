@@ -102,3 +102,19 @@ def test_python_values():
     assert read_queries({-1: "a", "2": "b"}) == {"-1": "a", "2": "b"}
     assert read_queries(["a", "b"]) == {"0": "a", "1": "b"}
     assert read_queries([{"n": 5, "q": "a"}], id_column="n", text_column="q") == {"5": "a"}
+
+
+@pytest.mark.filterwarnings("error")
+def test_ids_under_an_unknown_name_are_not_replaced_in_silence(write):
+    path = write("q.csv", "序号,问题\n1,火锅\n")
+    with pytest.warns(UserWarning, match="numbered from 0.*id_column='序号'"):
+        assert read_queries(path) == {"0": "火锅"}
+    assert read_queries(path, id_column="序号") == {"1": "火锅"}
+    assert read_queries(path, id_column="") == {"0": "火锅"}
+    for harmless in ["question,answer\n火锅,1\n", ",question\n0,火锅\n"]:
+        assert read_queries(write("q.csv", harmless)) == {"0": "火锅"}
+
+
+def test_a_row_of_totals_is_no_query(write):
+    with pytest.warns(UserWarning, match="line 3: skipped a row of totals"):
+        assert read_queries(write("q.csv", "qid,query,hits\n1,heat,5\nTotal,,5\n")) == {"1": "heat"}

@@ -39,6 +39,14 @@ def test_a_list_of_relevant_pairs(write):
     assert read_qrels(write("qrels", "1 a\n"), columns="query_id,doc_id") == {"1": {"a": 1}}
 
 
+@pytest.mark.parametrize(
+    ("text", "queries"),
+    [("heat,fins\nlift,wing\n", ["heat", "lift"]), ("asked,answer\n1,a\n", ["1"])],
+)
+def test_the_first_of_bare_pairs_is_a_header_only_if_it_differs(text, queries, write):
+    assert list(read_qrels(write("qrels.csv", text), columns="query_id,doc_id")) == queries
+
+
 def test_an_unknown_header_is_not_guessed(write):
     path = write("qrels.csv", "answer,asked,points\na,1,2\n")
     with pytest.raises(InputError, match=r"line 1: .*columns="):

@@ -84,11 +84,17 @@ def test_a_cell_may_be_long(write):
         (["1,5", "2"], [1.5, 2.0]),
         (["TRUE", "false"], [True, False]),
         (["90210"] * 3_000 + ["02134"], ["90210"] * 3_000 + ["02134"]),
-        (["1,234", "5"], ["1,234", "5"]),
+        (["1,234.50", "5"], [1234.5, 5.0]),
+        (["1.234,5", "-1\xa0234,5", "0,5"], [1234.5, -1234.5, 0.5]),
+        (["1.234", "0.5"], [1.234, 0.5]),
+        (["2024/1/31", "2024年2月1日", "2024-3-4"], ["2024-01-31", "2024-02-01", "2024-03-04"]),
+        (["2024/1/31 9:05", "2024-01-31 09:05"], ["2024-01-31 09:05:00", "2024-01-31 09:05"]),
+        (["1.2.3", "2024-13-45"], ["1.2.3", "2024-13-45"]),
         (["1" * 20], ["1" * 20]),
         (["NA", "EU"], ["NA", "EU"]),
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_a_metadata_column_has_one_type(cells, values, write):
     path = write("c.csv", "text;Key\n" + "".join(f"x;{cell}\n" for cell in cells))
     found = [document.metadata.get("Key") for document in read_corpus(path)]
@@ -119,6 +125,7 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(text, option, optio
         ("1 lost its tab\n2\tb\n3\tc\n", "line 1: expected 2 cells"),
         ('id,text\n1,a\n2,"open\n3,c\n', "line 3: a quoted cell is not closed"),
         ("id,text\n1,a\n,b\n", "line 3: an id must be"),
+        ("1,a\n2,b\nid,text\nx3,c\n", "line 1: .* above the header; move line 3"),
         ("id,text,text\n1,a,b\n", "line 1: two columns are named 'text'"),
         ("```\nid,text\n1,a\n```\n", "line 4: remove the code fence"),
     ],
@@ -139,3 +146,37 @@ def test_one_column_has_no_ids(write):
     assert list(read_corpus(write("c.csv", 'text\n"heat, gas in a pipe"\nlift\n'))) == expected
     assert list(read_corpus(write("c.csv", '"heat, gas in a pipe"\nlift\n'))) == expected
     assert list(read_corpus(write("c.tsv", 'text\n"a\nb"\n'))) == [Document(None, "a\nb")]
+
+
+@pytest.mark.parametrize(
+    ("plain", "odd"),
+    [
+        *(("5", odd) for odd in ["1,234", "1.234", "1\xa0234", "$5", "5,50 €"]),
+        *(("2024-01-02", odd) for odd in ["01/02/2024", "1.2.2024 9:05", "31 Jan 2024"]),
+    ],
+)
+def test_a_number_or_date_that_stays_text_is_reported_once(plain, odd, write):
+    path = write("c.csv", f"text;Key\nx;{plain}\nx;{odd}\nx;{odd}\n")
+    with pytest.warns(UserWarning, match="line 3: .* 'Key' is kept as text") as caught:
+        assert [document.metadata["Key"] for document in read_corpus(path)] == [plain, odd, odd]
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize("label", ["Total", "Grand total:", "合计"])
+def test_a_row_of_totals_is_no_document(label, write):
+    path = write("c.csv", f"id,text,n\ntotal,a company,1\n2,,2\n{label},,3 in all\n")
+    with pytest.warns(UserWarning, match="line 4: skipped a row of totals") as caught:
+        found = [(document.id, document.metadata["n"]) for document in read_corpus(path)]
+    assert (found, len(caught)) == ([("total", 1), ("2", 2)], 1)
+
+
+def test_ids_after_the_texts_are_not_taken_for_texts(write):
+    path = write("c.tsv", "中文\td1\nheat\td2\n")
+    with pytest.raises(InputError, match="columns= as text,id"):
+        list(read_corpus(path))
+    assert [document.id for document in read_corpus(path, columns="text,id")] == ["d1", "d2"]
+
+
+def test_a_header_that_repeats_the_given_columns_is_no_document(write):
+    path = write("c.csv", "ID,Text\n1,heat\n")
+    assert list(read_corpus(path, columns="id,text")) == [Document("1", "heat")]

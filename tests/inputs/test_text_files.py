@@ -24,6 +24,7 @@ KINDS = [
     (read_word_list, "words.txt", "中文#\n"),
 ]
 each_kind = pytest.mark.parametrize(("read", "name", "line"), KINDS, ids=[k[1] for k in KINDS])
+each_kind_with_encoding = pytest.mark.parametrize(("read", "name", "line"), KINDS[:-1])
 
 
 def lines(line, count=30):
@@ -37,7 +38,7 @@ def test_line_ends_marks_and_blank_lines(read, name, line, save, write):
     assert read(save(name, lines(line))) == clean
 
 
-@each_kind
+@each_kind_with_encoding
 @pytest.mark.parametrize("encoding", ["gbk", "big5", "utf-16"])
 def test_a_named_encoding(read, name, line, encoding, write, small_blocks):
     clean = read(write(name, lines(line)))
@@ -78,7 +79,7 @@ def test_an_endless_line_is_refused(read, name, line, write, small_blocks, monke
         read(write(name, lines(line).encode() + endless))
 
 
-@each_kind
+@each_kind_with_encoding
 def test_a_missing_file_and_an_unknown_encoding(read, name, line, write, tmp_path):
     with pytest.raises(InputError, match=r"(?i)no such file"):
         read(tmp_path / name)
@@ -89,6 +90,13 @@ def test_a_missing_file_and_an_unknown_encoding(read, name, line, write, tmp_pat
 def test_a_word_list_is_stripped_and_otherwise_as_typed(save):
     path = save("words.txt", " iPhone 15 Pro \n\n#hash\nc, d\n")
     assert read_word_list(path) == ["iPhone 15 Pro", "#hash", "c, d"]
+
+
+def test_a_word_list_that_cannot_be_read_names_no_option_that_it_lacks(write, tmp_path):
+    with pytest.raises(InputError, match=r"line 1: this is not utf-8 text; save .* as UTF-8$"):
+        read_word_list(write("words.txt", "中文".encode("gbk")))
+    with pytest.raises(InputError, match="No such file"):
+        read_word_list(tmp_path / "missing.txt")
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
