@@ -15,7 +15,7 @@ from .progress import progress
 from .scoring import Scoring, as_scoring
 from .servers.addresses import checked_name, is_url
 from .servers.exporting import Export, checked_copies, has_analyzer, server_scoring
-from .servers.folders import staged
+from .servers.folders import check_replaceable, staged
 from .servers.layout import Layout
 from .servers.metadata_fields import plain_types
 from .servers.pages import Page, page_of
@@ -60,6 +60,7 @@ def build_snapshot(
     similarity, served = server_scoring(scoring, "lucene")
     if is_url(path):
         raise InputError("a snapshot is written to a folder, which the server then restores from")
+    check_replaceable(as_path(path), overwrite)
 
     def write(layout: Layout) -> Export:
         ids: dict[str, None] = {}

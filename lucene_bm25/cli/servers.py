@@ -77,6 +77,8 @@ def export(
     lucene-bm25 export my-index http://localhost:9200 --name docs
     lucene-bm25 export my-index /mnt/snapshots/docs --name docs --format snapshot --shards 3
     """
+    from ..servers.addresses import is_url
+
     index, searching = shared.Session(analyzer, {"name": scoring, "k1": k1, "b": b}, {}).open(
         directory
     )
@@ -92,7 +94,8 @@ def export(
     if json:
         print_json(done)
         return
-    print(f"exported {counted(done.documents, 'document')} as {harmless(name)}")
+    place = "" if is_url(target) else f" to the folder {target}"
+    print(harmless(f"exported {counted(done.documents, 'document')} as {name}{place}"))
     if done.scoring:
         parameters = f"--k1 {done.scoring.k1:g} --b {done.scoring.b:g}"
         print(f"its scores equal those of --scoring {done.scoring.name} {parameters}")

@@ -35,12 +35,14 @@ def crosscheck(
     `against` may also be "pyserini", which searches this same index, or a run or its file. The
     options are those of `Index.search`.
     """
+    from ..servers import ServerIndex, connect
+    from ..servers.addresses import is_url
+
     by_id, k = queries_by_id(queries), checked_count("k", k)
     if not by_id:
         raise InputError("there are no queries to compare")
 
-    is_path = isinstance(against, str) and not against.startswith(("http://", "https://"))
-    if is_path or isinstance(against, os.PathLike | Mapping):
+    if isinstance(against, str | os.PathLike | Mapping) and not is_url(against):
         from . import peers
 
         if name or dfs or server_fields:
@@ -49,7 +51,6 @@ def crosscheck(
             return peers.against_pyserini(index, by_id, k, options)
         return peers.against_run(index, by_id, against, k, options)
 
-    from ..servers import ServerIndex, connect
     from .server import against_server
 
     lent = isinstance(against, ServerIndex)

@@ -9,6 +9,7 @@ from ..search.options import SearchOptions, check_options
 from ..search.queries import Query
 from ..search.searcher import Searcher
 from ..servers.description import Described
+from ..servers.importing import local_name
 from ..servers.layout import joined
 from ..storage.settings import CONTENTS
 
@@ -37,8 +38,10 @@ class Pairing:
             if field not in server.text_fields:
                 raise InputError(
                     f"{server.name!r} has no text field {field!r}, only {list(server.text_fields)};"
-                    f" say which one is {name!r} with server_fields (--server-fields {name}=NAME)"
+                    f" say which one is {name!r} with server_fields (--server-fields {name}=NAME),"
+                    " or build the local index with the server's fields (--fields)"
                 )
+        self.is_combined = self.options.combine == "combined" and len(self.fields) > 1
         layout = server.layout
         # For each field that the server holds as our tokens, its name at the time of export.
         cut = {layout.field(name): name for name in layout.pretokenized} if layout else {}
@@ -59,10 +62,12 @@ class Pairing:
         layout, fields = self.server.layout, self.server.text_fields
         if layout and name in layout.settings.fields:
             return layout.field(name)
-        if name == CONTENTS and name not in fields:
-            filled = self.server.filled_text_fields()
+        if name in fields:
+            return name
+        if name == CONTENTS:
+            filled = self.server.filled_text_fields() or list(fields)
             return filled[0] if len(filled) == 1 else name
-        return name
+        return next((field for field in fields if local_name(field) == name), name)
 
     def query_text(self, name: str, query: Query) -> str:
         """What the server is sent for a field."""
@@ -80,7 +85,7 @@ class Pairing:
     def query(self, query: Query) -> dict[str, Any]:
         """The server's query on all searched fields; it builds `multi_match` just so."""
         weights = self.options.weights
-        if self.options.combine == "combined" and len(weights) > 1:
+        if self.is_combined:
             fields = [f"{self.fields[name]}^{weight}" for name, weight in weights.items()]
             text = self.query_text(next(iter(weights)), query)
             return {"combined_fields": {"query": text, "fields": fields}}

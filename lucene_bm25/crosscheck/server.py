@@ -11,7 +11,7 @@ from ..servers import ServerIndex
 from . import server_causes
 from .agreement import compare_runs
 from .pairing import Pairing
-from .report import Report, with_causes
+from .report import Report, unexplained, with_causes
 from .server_diagnosis import Diagnosis
 
 
@@ -52,6 +52,9 @@ def against_server(
         rest = compare_runs({id: ours[id] for id in differing}, pooled, k, rescore).differences
         by_shard = [id for id in differing if _scores(pooled[id]) != _scores(theirs[id])]
     found = Diagnosis(pairing).causes(rest, queries) if rest else {}
+    if pairing.is_combined and pairing.server.shards > 1:
+        clue = "servers score combined fields exactly only on one shard"
+        found |= {one.query_id: [unexplained(one, clue)] for one in rest if not found[one.query_id]}
     for id in by_shard:
         found.setdefault(id, []).append(server_causes.shards(pairing.server.shards))
     return with_causes(report, found)

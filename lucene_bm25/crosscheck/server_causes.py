@@ -81,7 +81,7 @@ def extra(ids: Collection[str]) -> Cause:
     return Cause(
         "extra documents",
         f"only the server has {_some(ids)}",
-        "add them here, or reindex on the server without them",
+        "add them here, or reindex on the server without them; documents are matched by `_id`",
     )
 
 

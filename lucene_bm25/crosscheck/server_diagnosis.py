@@ -13,6 +13,7 @@ from typing import Any
 
 from ..scoring import Scoring
 from ..search.queries import Query
+from ..servers.description import Arithmetic
 from . import server_causes as causes
 from .pairing import Pairing
 from .report import Cause, Difference, unexplained
@@ -80,9 +81,9 @@ class Diagnosis:
             findings: list[Cause | str] = list(self._in_similarity(field, scoring))
             ours = pairing.our_terms(name, query)
             if ours != theirs:
-                findings.append(
-                    causes.tokens(describe_tokens(f"query {difference.query_id!r}", ours, theirs))
-                )
+                what = f"query {difference.query_id!r}"
+                analyzer = pairing.server.text_fields[field].search_analyzer
+                findings.append(causes.tokens(describe_tokens(what, ours, theirs, analyzer)))
             for hit in hits:
                 terms = dict(_terms(hit["_explanation"], field))
                 if not all(
@@ -108,9 +109,10 @@ class Diagnosis:
 
     def _in_similarity(self, field: str, theirs: Scoring) -> Iterator[Cause]:
         ours = self._pairing.options.scoring
-        if (ours.name == "elasticsearch") != (theirs.name == "elasticsearch"):
+        here, there = Arithmetic.of(ours), Arithmetic.of(theirs)
+        if here.has_factor != there.has_factor:
             yield causes.factor(theirs)
-        if array("f", [ours.k1, ours.b]) != array("f", [theirs.k1, theirs.b]):
+        if here.parameters != there.parameters:
             yield causes.parameters(field, ours, theirs)
 
     def _in_document(

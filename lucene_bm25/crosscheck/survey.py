@@ -103,7 +103,9 @@ class Survey:
                 for (id, source), theirs in zip(some, pairing.their_terms(name, held), strict=True):
                     ours = pairing.our_terms(name, self._their_text(name, source))
                     if ours != theirs:
-                        return describe_tokens(f"the {field_name} of document {id!r}", ours, theirs)
+                        what = f"the {field_name} of document {id!r}"
+                        analyzer = pairing.server.text_fields[field_name].analyzer
+                        return describe_tokens(what, ours, theirs, analyzer)
         return None
 
     @cached_property
@@ -127,10 +129,10 @@ class Survey:
         return bool(statistics["_all"]["total"]["docs"]["deleted"])
 
 
-def describe_tokens(what: str, ours: Counter[str], theirs: Counter[str]) -> str:
+def describe_tokens(what: str, ours: Counter[str], theirs: Counter[str], analyzer: str) -> str:
     """The tokens that only one side makes."""
     here, there = (list(islice(only, 6)) for only in (ours - theirs, theirs - ours))
-    return f"from {what}, only we make {here} and only the server makes {there}"
+    return f"from {what}, only we make {here} and only the server's {analyzer!r} makes {there}"
 
 
 def _fingerprint(texts: dict[str, Any]) -> int:

@@ -1,6 +1,6 @@
 """Elasticsearch and OpenSearch: export to them, search them, and read from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any
 
@@ -49,8 +49,14 @@ def taken_over(
         with connections:
             yield from documents
 
-    if fields is None and "fields" in taken:
-        fields = taken["fields"] if analyzer is None else list(taken["fields"])
-    # Any of the server's analyzers serves for fields that the caller chose anew.
-    theirs = taken.get("analyzer") or next(iter(taken["fields"].values()))
-    return read(), analyzer or theirs, scoring or taken["scoring"], fields
+    theirs = taken.get("fields", {})
+    if fields is None and theirs:
+        fields = list(theirs)
+    if analyzer is None:
+        # Any of the server's analyzers serves for a field that it does not have.
+        analyzer = taken.get("analyzer") or next(iter(theirs.values()))
+        if fields is not None:
+            names = [fields] if isinstance(fields, str) else fields
+            given = names if isinstance(names, Mapping) else dict.fromkeys(names)
+            fields = {name: own or theirs.get(name) for name, own in given.items()}
+    return read(), analyzer, scoring or taken["scoring"], fields

@@ -17,20 +17,19 @@ def is_url(target: object) -> bool:
 def checked_url(url: str) -> str:
     """The URL with its port spelled out, as the clients want it."""
     try:
-        parts = urlsplit(url)
-        port = parts.port or _DEFAULT_PORTS[parts.scheme]
+        parts = urlsplit(str(url))
+        default_port, port = _DEFAULT_PORTS[parts.scheme], parts.port
+        has_half_a_login = parts.username is not None and parts.password is None
+        is_cut_short = "@" in parts.path or parts.query or parts.fragment
+        valid = parts.hostname and not (has_half_a_login or is_cut_short)
     except (ValueError, KeyError):
-        port = None
-    if not port or parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
         valid = False
-    else:
-        valid = not ("@" in parts.path or parts.query or parts.fragment)
     if not valid:
         raise InputError(
             "a server's URL has the form http[s]://[USER:PASSWORD@]HOST:PORT, with any / ? # or @"
             " in the password percent-encoded"
         )
-    place = parts.netloc if parts.port else f"{parts.netloc.rstrip(':')}:{port}"
+    place = parts.netloc if port else f"{parts.netloc.rstrip(':')}:{default_port}"
     return f"{parts.scheme}://{place}{parts.path.rstrip('/')}"
 
 

@@ -2,6 +2,7 @@
 
 import importlib.util
 import inspect
+import os
 import time
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -55,7 +56,14 @@ class Client:
         """Our name for what the server calls BM25."""
         if self._elastic:
             return "elasticsearch"
-        version = self.request("GET")["version"]
+        try:
+            version = self.request("GET").get("version")
+        except RefusalError as error:
+            if error.kind != "index_not_found_exception":
+                raise
+            version = None
+        if not version:
+            raise InputError(f"{self.label} is no server's own URL; leave out the index's name")
         modern = int(version["number"].partition(".")[0]) >= 3
         return (
             "lucene" if modern and version.get("distribution") == "opensearch" else "elasticsearch"
@@ -92,11 +100,14 @@ class Client:
                 raise _unreachable(self.label, error) from None
         exceptions = import_extra("opensearchpy", "opensearch").exceptions
         try:
-            return self._official.transport.perform_request(method, target, body=data)
+            answer = self._official.transport.perform_request(method, target, body=data)
         except (exceptions.ConnectionError, exceptions.SerializationError) as error:
             raise _unreachable(self.label, error) from None
         except exceptions.TransportError as error:
             raise self.refusal(error.status_code, error.info or error.error) from None
+        if not isinstance(answer, dict):
+            raise ServerError(f"{self.label} does not answer as a search server does")
+        return answer
 
     def refusal(self, status: int, answer: Any) -> RefusalError:
         """The error for an answer, or a part of one, that reports a fault."""
@@ -138,12 +149,14 @@ def describe(fault: Any) -> str:
     """A server's account of a fault, on one line."""
     if isinstance(fault, Mapping) and "reason" in fault:
         cause = f" ({describe(fault['caused_by'])})" if "caused_by" in fault else ""
-        fault = f"{fault['reason'] or fault.get('type')}{cause}"
+        fault = ": ".join(filter(None, [fault.get("type"), fault["reason"]])) + cause
     return " ".join(str(fault).split())[:500]
 
 
 def _unreachable(label: str, error: Exception) -> ServerError:
-    return ServerError(f"no usable answer from {label}: {describe(error)}")
+    is_untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
+    hint = "; to trust a private authority, name its PEM file in SSL_CERT_FILE" * is_untrusted
+    return ServerError(f"no usable answer from {label}: {describe(error)}{hint}")
 
 
 def _open(urls: list[str], label: str) -> Any:
@@ -151,7 +164,11 @@ def _open(urls: list[str], label: str) -> Any:
     has_opensearch = importlib.util.find_spec("opensearchpy")
     if importlib.util.find_spec("elasticsearch"):
         elastic = import_extra("elasticsearch", "elasticsearch")
-        official = elastic.Elasticsearch(urls, request_timeout=TIMEOUT_SECONDS)
+        # OpenSearch's client reads this variable by itself, and Elastic's does not.
+        authority = os.environ.get("SSL_CERT_FILE")
+        is_tls = all(url.startswith("https:") for url in urls)
+        trust = {"ca_certs": authority} if authority and is_tls else {}
+        official = elastic.Elasticsearch(urls, request_timeout=TIMEOUT_SECONDS, **trust)
         try:
             headers = official.perform_request("GET", "/", headers={"accept": "*/*"}).meta.headers
         except elastic.ApiError as error:

@@ -1,10 +1,11 @@
 """Any index on a server: its text fields, its scoring, and requests that only read it."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from ..analysis import Tokenizer
 from ..errors import IndexNotFoundError, InputError, ServerError
@@ -14,6 +15,7 @@ from .addresses import checked_name
 from .client import Client, RefusalError, ndjson
 from .layout import Layout
 
+EVERYTHING: dict[str, Any] = {"match_all": {}}
 _SEARCHES_PER_REQUEST = 32
 _SCROLL_PAGE = 1000
 # Never for an answer with a `_source`, whose empty values the filter would drop.
@@ -33,6 +35,18 @@ class TextField(NamedTuple):
     analyzer: str
     search_analyzer: str
     similarity: str
+
+
+class Arithmetic(NamedTuple):
+    """All that tells one of Lucene's BM25 scorings from another."""
+
+    has_factor: bool
+    parameters: tuple[float, ...]
+
+    @classmethod
+    def of(cls, scoring: Scoring) -> Self:
+        """With k1 and b as Lucene holds them."""
+        return cls(scoring.name == "elasticsearch", tuple(array("f", [scoring.k1, scoring.b])))
 
 
 class Described:
@@ -124,9 +138,9 @@ class Described:
                 yield from found
                 report(start + len(found))
 
-    def sources(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """The id and `_source` of every document, as of one moment."""
-        body = {"size": _SCROLL_PAGE, "sort": ["_doc"]}
+    def sources(self, query: dict[str, Any] = EVERYTHING) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The id and `_source` of every matching document, as of one moment."""
+        body = {"query": query, "size": _SCROLL_PAGE, "sort": ["_doc"]}
         answer = self.client.request("POST", self.name, "_search", body=body, scroll="10m")
         left = answer["hits"]["total"]["value"]
         try:

@@ -22,7 +22,7 @@ from .client import Client, RefusalError
 from .folders import staged
 from .layout import Layout
 from .metadata_fields import plain_types
-from .pages import ReadyTokensError, all_metadata, pages
+from .pages import ReadyTokensError, all_metadata, pages, title_first
 from .snapshot import write_snapshot
 
 _SHARDS = 1024  # the servers' limit
@@ -72,7 +72,7 @@ def export(
         def write(layout: Layout) -> None:
             definition = layout.definition(chosen, similarity, shards, replicas)
             sources = (
-                (id, source.encode())
+                (id, title_first(source))
                 for page in pages(commit, layout)
                 for id, source in zip(page.ids, page.sources, strict=True)
             )

@@ -10,17 +10,18 @@ from ..errors import IndexExistsError
 
 # Lists what an export wrote. Only what it lists is ever deleted.
 MANIFEST = "lucene-bm25-export.txt"
+_STAGE = ".partial-"
 
 
 @contextmanager
 def staged(target: Path, overwrite: bool) -> Iterator[Path]:
     """A folder to fill, whose contents become those of `target` if nothing is raised."""
-    _check_replaceable(target, overwrite)
+    check_replaceable(target, overwrite)
     created = not target.exists()
     target.mkdir(parents=True, exist_ok=True)
     old = list(target.iterdir())
     # Inside the target, which may be a mount that cannot be renamed over.
-    stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=target))
+    stage = Path(tempfile.mkdtemp(prefix=_STAGE, dir=target))
     try:
         yield stage
         (stage / MANIFEST).write_text("\n".join(sorted(_files(stage))) + "\n", encoding="utf-8")
@@ -37,9 +38,14 @@ def staged(target: Path, overwrite: bool) -> Iterator[Path]:
                 target.rmdir()
 
 
-def _check_replaceable(target: Path, overwrite: bool) -> None:
+def check_replaceable(target: Path, overwrite: bool) -> None:
+    """Refuse a target that `staged` would refuse, so that it can be done before long work."""
     if not target.exists() or (target.is_dir() and not any(target.iterdir())):
         return
+    if not target.is_dir():
+        raise IndexExistsError(f"{target} is a file, and an export needs a folder")
+    if stage := next(target.glob(f"{_STAGE}*"), None):
+        raise IndexExistsError(f"an export is writing to {stage}; if it was cut off, remove that")
     manifest = target / MANIFEST
     listed = manifest.read_text(encoding="utf-8").splitlines() if manifest.is_file() else None
     if listed is None or _files(target) - {MANIFEST, *listed}:

@@ -38,6 +38,8 @@ def as_source(index: Described) -> Source:
     if stored.get("includes") or stored.get("excludes"):
         _warn(f"{index.name!r} keeps only a part of each _source, so text may be missing")
     if layout := index.layout:
+        if layout.settings.passages:
+            _warn(f"{index.name!r} holds passages; in the copy each is a document of its own")
         options: dict[str, Any] = {
             "fields": dict(layout.settings.fields),
             "scoring": _scoring(index, [layout.field(name) for name in layout.settings.fields]),
@@ -62,12 +64,13 @@ def _local_names(index: Described) -> dict[str, str]:
         raise UnsupportedError(f"{index.name!r} has no text field")
     if len(fields) <= 1:
         return {(fields or list(index.text_fields))[0]: CONTENTS}
-    return {
-        field: f"server_{field}"
-        if field in _RESERVED or field.startswith(("meta.", "length."))
-        else field
-        for field in fields
-    }
+    return {field: local_name(field) for field in fields}
+
+
+def local_name(field: str) -> str:
+    """Our name for one of a server's several text fields."""
+    is_reserved = field in _RESERVED or field.startswith(("meta.", "length."))
+    return f"server_{field}" if is_reserved else field
 
 
 def _document(index: Described, names: dict[str, str], id: str, source: dict[str, Any]) -> Document:

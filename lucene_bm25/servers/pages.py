@@ -63,6 +63,12 @@ def pages(commit: Commit, layout: Layout) -> Iterator[Page]:
             report(done)
 
 
+def title_first(source: str) -> bytes:
+    """A server copies the title and the text to `contents` in the order that it reads them."""
+    members = msgspec.json.decode(source, type=dict[str, msgspec.Raw])
+    return _encode({key: members[key] for key in ("id", "title") if key in members} | members)
+
+
 def page_of(ids: list[str], raws: Any, layout: Layout) -> Page:
     """The page of documents that are given as JSON, in a list or packed."""
     _check_ids(ids)

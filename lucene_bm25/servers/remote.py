@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, Unpack
 
+import msgspec
+
 from .. import engine
 from ..analysis import Tokenizer
 from ..documents import Document, as_id
@@ -17,14 +19,15 @@ from ..results.rankings import Ranking
 from ..results.run import Run
 from ..search.commit import Commit, Source
 from ..search.highlighting import add_highlights
-from ..search.options import SearchOptions
+from ..search.options import Options, SearchOptions
 from ..search.queries import Queries, Query, prepare_queries, queries_by_id
 from ..search.retrieval import checked_depth
+from ..storage import passages
 from ..storage.settings import Settings
 from ..writing.transaction import Transaction
 from . import importing
 from .client import Client
-from .description import Described
+from .description import EVERYTHING, Arithmetic, Described
 from .dsl import Translation
 from .layout import Layout
 
@@ -75,13 +78,17 @@ class ServerIndex:
                 pass
             return Commit(Source(Path(folder), tokenizer=self._tokenizer))
 
+    def _options(self, given: SearchOptions) -> tuple[Options, msgspec.Raw]:
+        rest: Any = dict(given)
+        for name in ("best_passage", "feedback"):
+            if rest.pop(name, None):
+                raise UnsupportedError(f"{name} works on a local index only")
+        return self._twin.options(rest)
+
     def _translate(self, queries: list[Query], given: SearchOptions) -> list[dict[str, Any]]:
-        options, packed = self._twin.options(given)
+        options, packed = self._options(given)
         asked, held = options.scoring, self.settings.scoring
-        is_alike = asked.is_lucene and (asked.name == "elasticsearch") == (
-            held.name == "elasticsearch"
-        )
-        if not is_alike or array("f", [asked.k1, asked.b]) != array("f", [held.k1, held.b]):
+        if not asked.is_lucene or Arithmetic.of(asked) != Arithmetic.of(held):
             raise UnsupportedError(
                 f"a server's scoring is fixed with its index: {self._index.name!r} has"
                 f" {held.name} with k1={held.k1:g} and b={held.b:g}"
@@ -131,15 +138,13 @@ class ServerIndex:
         offset: int = 0,
         load: bool = True,
         highlight: bool = False,
-        best_passage: bool = False,
         **options: Unpack[SearchOptions],
     ) -> list[Hit]:
         """As `Index.search`. What the server cannot answer alike is an `UnsupportedError`."""
-        _refuse_best_passage(best_passage)
         depth, translated = checked_depth(k, offset), self._translate([query], options)
         (hits,) = self._find(translated, int(offset), depth, bool(load or highlight))
         if highlight:
-            checked, packed = self._twin.options(options)
+            checked, packed = self._options(options)
             (prepared,) = prepare_queries([query], self.settings, checked.syntax)
             add_highlights(self._twin, hits, {"query": prepared, "options": packed})
         return hits
@@ -150,15 +155,13 @@ class ServerIndex:
         k: int = 10,
         *,
         drop_self: bool = False,
-        best_passage: bool = False,
         threads: int | None = None,
         **options: Unpack[SearchOptions],
     ) -> Run:
         """As `Index.search_many`, with `threads` requests under way at a time."""
-        _refuse_best_passage(best_passage)
         by_id, depth = queries_by_id(queries), checked_depth(k) + bool(drop_self)
         ids, threads = list(by_id), engine.thread_count(threads)
-        run = Run({}, self._twin.options(options)[0].scoring)
+        run = Run({}, self._options(options)[0].scoring)
         for start in range(0, len(ids), _QUERIES_AT_ONCE):
             some = ids[start : start + _QUERIES_AT_ONCE]
             translated = self._translate([by_id[id] for id in some], options)
@@ -176,9 +179,13 @@ class ServerIndex:
 
     def get(self, id: str | int) -> Document | None:
         """The document with this id, or None."""
-        self._layout  # noqa: B018  (refuses an index that is not in our form)
-        (found,) = self._index.search([{"query": {"ids": {"values": [as_id(id)]}}}], dfs=False)
-        return _document(found[0]) if found else None
+        id, is_split = as_id(id), self._layout.settings.passages
+        (found,) = self._index.search([{"query": {"ids": {"values": [id]}}}], dfs=False)
+        if found:
+            return _document(found[0])
+        parts = self._index.sources(_passages_of(id)) if is_split else ()
+        stored = [msgspec.json.encode(source).decode() for _, source in parts]
+        return passages.join(stored) if stored else None
 
     def as_source(self) -> importing.Source:
         """The documents, and the options of `Index.build` that are taken over from the server.
@@ -192,10 +199,15 @@ class ServerIndex:
         self._index.client.close()
 
     def __len__(self) -> int:
-        return self._index.count({"match_all": {}})
+        return self._index.count(EVERYTHING)
 
     def __contains__(self, id: object) -> bool:
-        return bool(self._index.count({"ids": {"values": [as_id(id)]}}))
+        if id is None or id == "":
+            return False
+        forms = [{"ids": {"values": [as_id(id)]}}]
+        if self._index.layout and self._index.layout.settings.passages:
+            forms.append(_passages_of(as_id(id)))
+        return bool(self._index.count({"bool": {"should": forms}}))
 
     def __enter__(self) -> Self:
         return self
@@ -207,10 +219,9 @@ class ServerIndex:
         return f"<ServerIndex {self._index.name} on {self._index.client.label}>"
 
 
+def _passages_of(id: str) -> dict[str, Any]:
+    return {"term": {"passage.parent": id}}
+
+
 def _document(hit: dict[str, Any]) -> Document:
     return importing.exported_document(hit["_id"], hit["_source"])
-
-
-def _refuse_best_passage(best_passage: bool) -> None:
-    if best_passage:
-        raise UnsupportedError("best_passage works on a local index only")

@@ -126,7 +126,7 @@ def test_tokens_that_differ_in_one_document_only(server, name):
     (cause,) = check(server, name, build(texts), ["heat"]).causes
     assert cause.name == "different tokens"
     assert "'odd'" in cause.evidence
-    assert "['x-ray']" in cause.evidence
+    assert "'whitespace' makes ['x-ray']" in cause.evidence
 
 
 def test_a_search_analyzer_is_different_tokens(server, name, index, texts):
@@ -159,6 +159,22 @@ def test_fields_are_paired_by_name_or_by_the_user(server, name, index, texts, qu
     with pytest.raises(lb.InputError, match="server_fields"):
         check(server, name, index, queries)
     assert check(server, name, index, queries, server_fields={"contents": "body"}).identical
+
+
+@pytest.mark.parametrize("server", ["opensearch3"], indirect=True)
+def test_combined_fields_on_several_shards_get_a_clue(server, name):
+    pairs = [("wing", "flap"), ("flap", "wing"), ("flap", "wing")]
+    documents = [lb.Document(text=text, title=title) for text, title in pairs]
+    index = lb.Index.build(documents, analyzer="standard", fields=["title", "text"])
+    index.export(server.url, name=name, shards=8)
+    (cause,) = check(server, name, index, ["wing"], combine="combined", dfs=True).causes
+    assert cause.name == "unexplained"
+    assert "only on one shard" in cause.evidence
+
+
+def test_an_empty_server_lacks_the_documents(server, name, index, queries):
+    server("PUT", name, {"mappings": {"properties": STANDARD}})
+    assert causes(check(server, name, index, queries)) == {"missing documents"}
 
 
 def test_the_command(server, name, index, texts, tmp_path, capsys):

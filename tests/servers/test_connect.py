@@ -111,12 +111,20 @@ def test_chinese_is_cut_with_the_saved_analyzer(server, name):
 
 @pytest.mark.parametrize(
     "options",
-    [{"scoring": "bm25l"}, {"scoring": "pyserini"}, {"syntax": True}, {"best_passage": True}],
+    [
+        {"scoring": "bm25l"},
+        {"scoring": "pyserini"},
+        {"syntax": True},
+        {"best_passage": True},
+        {"feedback": lb.RM3()},
+    ],
     ids=str,
 )
 def test_what_the_server_cannot_answer_alike_is_refused(remote, options):
     with pytest.raises(lb.UnsupportedError):
         remote.search("heet~1", **options)
+    with pytest.raises(lb.UnsupportedError):
+        remote.search_many(["heet~1"], **options)
 
 
 def test_more_hits_than_the_servers_window(server, name):

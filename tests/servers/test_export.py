@@ -147,7 +147,19 @@ def test_fields_from_metadata_passages_and_other_parameters(server, name, send):
     remote = send(index, shards=4)
     for options in [{}, {"where": {"$id": "a"}}]:
         assert remote.search("wing 翼", **options) == index.search("wing 翼", **options) != []
+    assert (remote.get("a"), remote.get("a#1")) == (documents[0], index.get("a#1"))
+    assert [id in remote for id in ["a", "a#1", "c", "", None]] == [True, True, False, False, False]
+    assert remote.get("c") is None
+    with pytest.warns(UserWarning, match="holds passages"):
+        assert lb.Index.build(remote).ids() == index.ids()
     rewrite_all(server, name)
+
+
+def test_a_phrase_runs_from_the_title_into_the_text(server, send):
+    index = lb.Index.build([lb.Document("a", "layer flow", "Boundary")], analyzer="standard")
+    remote = send(index)
+    for phrase, count in [('"boundary layer"', 1), ('"flow boundary"', 0)]:
+        assert remote.count(phrase, syntax=True) == index.count(phrase, syntax=True) == count
 
 
 def test_every_form_of_id_is_found(server, name, send):
@@ -247,6 +259,8 @@ def test_a_foreign_index_brings_its_analyzers_and_parameters(server, name, cranf
     assert copy.settings.scoring == lb.Scoring(server.scoring, 2)
     assert (copy.get(5).text, copy.get(5).metadata["n"]) == (sources["5"]["body"], 1)
     assert lb.crosscheck(copy, cranfield[1], server.url, 20, name=name).identical
+    chosen = lb.Index.build(f"{server.url}/{name}", fields=["title", "body"])
+    assert chosen.settings.fields == copy.settings.fields
     with pytest.raises(lb.UnsupportedError, match="did not export"):
         lb.connect(server.url, name).search("heat")
 
@@ -255,6 +269,21 @@ def test_dynamically_mapped_lists_stay_filterable(server, name):
     server.load(name, {"1": {"text": "a wing", "tags": ["x", "y"], "by": {"name": "Ann"}}}, {})
     copy = lb.Index.build(f"{server.url}/{name}")
     assert copy.search("ann", where={"tags": "y", "by.name": "Ann"})[0].text == "a wing"
+
+
+def test_a_copy_is_cross_checked_even_if_a_field_was_renamed(server, name):
+    server.load(name, {"1": {"id": "wing", "text": "a wing"}}, {})
+    copy = lb.Index.build(f"{server.url}/{name}")
+    assert list(copy.settings.fields) == ["server_id", "text"]
+    assert lb.crosscheck(copy, ["wing"], f"{server.url}/{name}").identical
+
+
+@pytest.mark.parametrize("server", ["opensearch3"], indirect=True)
+def test_a_url_that_ends_in_an_index(server, name):
+    server.load(name, {"1": {"text": "a"}}, {})
+    for ending in (name, "nothing"):
+        with pytest.raises(lb.InputError, match="leave out the index's name"):
+            lb.Index.build(["a"]).export(f"{server.url}/{ending}", name=ending)
 
 
 def test_what_is_not_taken_over_is_said(server, name):

@@ -5,6 +5,7 @@ import pytest
 import support
 
 import lucene_bm25 as lb
+from lucene_bm25.cli import main
 from lucene_bm25.servers import bulk
 
 FORMATS = ["bulk", "snapshot"]
@@ -50,6 +51,26 @@ def test_only_an_export_is_replaced_and_only_when_asked(index, tmp_path, format)
         index.export(tmp_path, name="docs", format=format, overwrite=True)
 
 
+def test_what_stands_in_an_exports_way_is_named(index, tmp_path):
+    (tmp_path / ".partial-abc").mkdir()
+    with pytest.raises(lb.IndexExistsError, match=r"partial-abc; if it was cut off"):
+        index.export(tmp_path, name="docs", overwrite=True)
+    (tmp_path / "file").touch()
+    unread = iter(["a"])
+    with pytest.raises(lb.IndexExistsError, match="is a file"):
+        lb.build_snapshot(unread, tmp_path / "file", name="docs")
+    assert list(unread) == ["a"]
+
+
+def test_the_command_says_that_a_bare_host_was_taken_for_a_folder(
+    index, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit, match="0"):
+        main(["export", str(index.path), "localhost", "--name", "docs"])
+    assert "to the folder localhost" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("building", "options", "error", "message"),
     [
@@ -76,12 +97,14 @@ def test_refusals_write_nothing(tmp_path, building, options, error, message):
         "me:secret@127.0.0.1:19399/docs",
         "ftp://me:secret@127.0.0.1:19399/docs",
         "http://me:secret@127.0.0.1:19399",
+        "http://secret@127.0.0.1:19399/docs",
     ],
 )
-def test_a_bad_url_is_not_repeated(url):
-    with pytest.raises(lb.InputError) as raised:
-        lb.connect(url)
-    assert "sec" not in str(raised.value)
+def test_a_bad_url_is_not_repeated(index, url):
+    for use in (lb.connect, lambda url: lb.crosscheck(index, ["wing"], url)):
+        with pytest.raises(lb.InputError) as raised:
+            use(url)
+        assert "sec" not in str(raised.value)
 
 
 @pytest.mark.parametrize(
