@@ -86,7 +86,7 @@ def _detect(file: TextFile, options: Options) -> str:
             return "colon"  # as in TREC's efficiency and million-query tracks
         if all(re.match(r'"?[\w.-]*\d"?[,;|](?!\d{3}\b)', line) for line in lines):
             return "csv"
-        if all(re.match(r"[A-Za-z_-]*\d+[.)]?\s", line) for line in lines):
+        if all(re.match(r"[A-Za-z_-]*\d+([.):]?\s|[、：])", line) for line in lines):
             raise InputError(
                 f"every line of {file.path} starts with what may be an id; put a tab after each "
                 "id, or give format='lines' if each whole line is a query"

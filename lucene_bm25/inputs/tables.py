@@ -15,6 +15,7 @@ from .text_files import TextFile, extension
 DELIMITERS = "\t,;|"
 _COMMENT = re.compile(r"#+(\s|$)|sep=")
 _DIGIT = re.compile(r"\d")
+_LONGEST_NAME = 20
 _NUMBERED_ID = re.compile(r"[\w.-]*\d", re.ASCII)
 _TOTAL = re.compile(r"((grand |sub)?total|[合总總小][计計])[:：]?", re.IGNORECASE)
 
@@ -203,6 +204,10 @@ def _headless_text_table(file: TextFile, roles: Roles, options: Options) -> Tabl
         is_header = list(map(simplified, first)) == list(map(simplified, names))
         return Table(delimiter, names, line + is_header)
     width = _median(len(trimmed(cells)) for _, cells in rows)
+    if width == 2 and _has_ids_last(rows):
+        raise file.error(
+            line, "the ids seem to follow the texts; give columns= as text,id or as id,text"
+        )
     if any(options.named.values()) or _looks_like_header(rows, roles, options):
         raise file.error(
             line,
@@ -213,10 +218,6 @@ def _headless_text_table(file: TextFile, roles: Roles, options: Options) -> Tabl
         raise InputError(
             f"{file.place(line)}: found {width} columns and no header with a name such as 'text'; "
             "name the columns with columns= or the header's text column with text_column="
-        )
-    if width == 2 and _has_ids_last(rows):
-        raise file.error(
-            line, "the ids seem to follow the texts; give columns= as text,id or as id,text"
         )
     has_ids = width > 1 or all(len(cells) > 1 and " " not in cells[0] for _, cells in rows)
     return Table(delimiter, ["id", "text"] if has_ids else ["text"], line)
@@ -244,8 +245,10 @@ def _looks_like_header(rows: list[Row], roles: Roles, options: Options) -> bool:
         return True
     if not others or _DIGIT.search(first[0]) or any(len(cell.split()) > 3 for cell in first):
         return False
-    numbered = len(first) > 1 and all(_DIGIT.search(cells[0]) for cells in others)
-    return numbered or _median(len(cells[-1]) for cells in others) > 3 * len(first[-1])
+    if len(first) == 1:
+        return _median(len(cells[-1]) for cells in others) > 3 * len(first[-1])
+    numbered = all(_DIGIT.search(cells[0]) for cells in others)
+    return numbered or len(first[-1]) <= _LONGEST_NAME
 
 
 def _median(values: Iterable[int]) -> int:

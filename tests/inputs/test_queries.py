@@ -59,11 +59,14 @@ def test_plain_lines_are_numbered(queries, write):
     assert read_queries(write("q.txt", "\n\n".join(queries))) == expected
 
 
-def test_lines_that_may_start_with_ids(write):
-    path = write("q.txt", "1 heat\n2 lift\n")
+@pytest.mark.parametrize(
+    "lines", [["1 heat", "2 lift"], ["q1: heat", "q2: lift"], ["1、火锅", "2、北京"]]
+)
+def test_lines_that_may_start_with_ids(lines, write):
+    path = write("q.txt", "\n".join(lines))
     with pytest.raises(InputError, match="format='lines'"):
         read_queries(path)
-    assert read_queries(path, format="lines") == {"0": "1 heat", "1": "2 lift"}
+    assert read_queries(path, format="lines") == {"0": lines[0], "1": lines[1]}
 
 
 @pytest.mark.parametrize(

@@ -180,3 +180,18 @@ def test_ids_after_the_texts_are_not_taken_for_texts(write):
 def test_a_header_that_repeats_the_given_columns_is_no_document(write):
     path = write("c.csv", "ID,Text\n1,heat\n")
     assert list(read_corpus(path, columns="id,text")) == [Document("1", "heat")]
+
+
+@pytest.mark.parametrize(
+    "text", ["name,description\nPump,Moves water\n", "问题,答案\n怎么付款,微信\n"]
+)
+def test_a_row_that_may_be_a_header_is_not_taken_for_a_document(text, write):
+    path = write("c.csv", text)
+    with pytest.raises(InputError, match=r"line 1: .*text_column=.* columns="):
+        list(read_corpus(path))
+    assert len(list(read_corpus(path, columns="id,text"))) == 2
+
+
+def test_words_serve_as_ids_without_a_header(write):
+    path = write("c.tsv", "fins\tThey speed up heat transfer\nfan\tIt turns\n")
+    assert [document.id for document in read_corpus(path)] == ["fins", "fan"]
