@@ -117,7 +117,8 @@ def _existing(source: str | PathLike[str]) -> Path:
             return path
     except OSError:  # a text, too long to be a name
         pass
-    hint = "; a str is a path, so put a text in a list" if " " in str(path) else ""
+    is_prose = " " in str(path) or not (path.suffix or str(path).isascii())  # Chinese has no spaces
+    hint = "; a str is a path, so put a text in a list" if is_prose else ""
     raise InputError(f"no such file or folder: {str(source)!r:.300}{hint}")
 
 

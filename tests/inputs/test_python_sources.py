@@ -156,3 +156,10 @@ def test_a_title_column_that_no_record_has_is_reported():
     assert [d.title for d in read_corpus(records, title_column="name")] == ["", "B", ""]
     with pytest.warns(UserWarning, match="no record has title_column='nmae'"):
         list(read_corpus(records, title_column="nmae"))
+
+
+def test_a_bare_chinese_text_gets_the_hint_too():
+    with pytest.raises(InputError, match="put a text in a list"):
+        read_corpus("再加一篇文档")
+    with pytest.raises(InputError, match=r"folder: '文档\.txt'$"):
+        read_corpus("文档.txt")
