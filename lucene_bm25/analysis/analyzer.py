@@ -127,8 +127,7 @@ class Analyzer:
     def _prepare(self, texts: list[str]) -> Sequence[object]:
         """Texts in the forms that Analysis.java takes."""
         if self.name == "mixed":
-            check = self._check_segmenter
-            return [text if text.isascii() else chinese.prepare(text, check) for text in texts]
+            return chinese.prepare(texts, self._check_segmenter)
         if self.name == "jieba":
             with self._preparing(cores=1) as prepare:
                 return prepare(texts)

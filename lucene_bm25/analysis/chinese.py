@@ -2,26 +2,39 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 # What jieba itself segments. There rjieba, its Rust port, agrees with it and is 20 times as fast.
-_HAN_RUN = "[\u4e00-\u9fd5]+"
+_FIRST_HAN, _LAST_HAN = 0x4E00, 0x9FD5
 # Everything that folding changes or that CjkCutter.java takes, and a little more.
 _CJK = "[\u3000-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff00-\uffef\U00016fe0-\U0003ffff]"
-_compiled = cache(re.compile)  # classes this wide take milliseconds, which English is spared
+_compiled = cache(re.compile)  # a class this wide takes milliseconds, which English is spared
+
+
+def _codes(text: str) -> Any:
+    import numpy as np
+
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def _text(codes: Any) -> str:
+    return str(codes, "utf-32-le", "surrogatepass")
 
 
 @cache
-def _folding() -> list[str | int]:
-    """By code point, because `str.translate` is faster with a list than with a dict."""
+def _folding() -> Any:
+    """An array by code point, which folds a batch ten times as fast as `str.translate`."""
+    import numpy as np
+
     traditional, simplified = Path(__file__).with_name("simplified.txt").read_text("utf-8").split()
-    table: list[str | int] = list(range(ord(max(traditional)) + 1))
+    table = np.arange(0x110000, dtype="<u4")
     for code in (0x3000, *range(0xFF01, 0xFFA0)):
-        table[code] = unicodedata.normalize("NFKC", chr(code))
-    for original, folded in zip(traditional, simplified, strict=True):
-        table[ord(original)] = folded
+        table[code] = ord(unicodedata.normalize("NFKC", chr(code)))
+    table[_codes(traditional)] = _codes(simplified)
     return table
 
 
@@ -32,18 +45,34 @@ def has_cjk(text: str) -> bool:
 
 def fold(text: str) -> str:
     """Full-width forms become ASCII and Traditional characters Simplified, one for one."""
-    return text.translate(_folding()) if has_cjk(text) else text
+    return _text(_folding().take(_codes(text))) if has_cjk(text) else text
 
 
-def prepare(text: str, check_segmenter: Callable[[], None]) -> object:
-    """The text as the engine takes it: itself, or folded and with its Han words."""
-    if not has_cjk(text):
-        return text
-    folded = fold(text)
-    words = runs = " ".join(_compiled(_HAN_RUN).findall(folded))
-    if runs:
+def prepare(texts: list[str], check_segmenter: Callable[[], None]) -> Sequence[object]:
+    """Each text as the engine takes it: itself, or folded and with its Han words."""
+    places = [at for at, text in enumerate(texts) if not text.isascii() and has_cjk(text)]
+    if not places:
+        return texts
+    chosen = [texts[at] for at in places]
+    codes = _folding().take(_codes("\n".join([*chosen, ""])))
+    ends = list(accumulate((len(text) + 1 for text in chosen), initial=-1))[1:]
+    folded, words = _text(codes), _han_runs(codes, ends)
+    if any(words):
         check_segmenter()
-        import rjieba
+        from rjieba import cut
 
-        words = "|".join(rjieba.cut(runs))
-    return {"text": folded, "words": words}
+        words = ["|".join(cut(runs)) for runs in words]
+    prepared: list[object] = list(texts)
+    for at, text, end, its_words in zip(places, chosen, ends, words, strict=True):
+        prepared[at] = {"text": folded[end - len(text) : end], "words": its_words}
+    return prepared
+
+
+def _han_runs(codes: Any, ends: list[int]) -> list[str]:
+    """For each text that ends at one of these places, its runs of Han with a space after each."""
+    is_other = codes - _FIRST_HAN > _LAST_HAN - _FIRST_HAN  # unsigned, so lower codes wrap round
+    runs, kept = codes.copy(), ~is_other
+    runs[is_other] = ord(" ")
+    kept[1:] |= ~is_other[:-1]
+    runs[ends], kept[ends] = ord("\n"), True
+    return _text(runs[kept]).split("\n")[:-1]

@@ -1,5 +1,7 @@
 package lucenebm25;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.lucene.index.BaseTermsEnum;
 import org.apache.lucene.index.ImpactsEnum;
 import org.apache.lucene.index.PostingsEnum;
@@ -15,32 +17,39 @@ import org.apache.lucene.util.BytesRefHash;
  * <p>It implements what a codec needs to write the field: reading everything, in order.
  */
 final class BufferedTerms extends Terms {
+  // Just under a size of G1's regions, which it neither copies nor leaves half empty.
+  private static final int PAGE = (1 << 20) - 16;
+
   private final BytesRefHash dictionary;
   private final boolean hasFreqs;
-  private final IntList terms = new IntList();
-  private final IntList positions;
 
-  // Runs of tokens: the document of each, and where in `terms` it ends.
+  // A token is its term's number, then its position if those are kept. No run spans two pages.
+  private final int width;
+  private final List<IntList> pages = new ArrayList<>(List.of(new IntList()));
+  private int size;
+
+  // Runs of tokens: the document of each, and how many tokens it has.
   final IntList documents = new IntList();
-  final IntList ends = new IntList();
+  private final IntList lengths = new IntList();
 
   private int[] sortedTerms;
-  private int[] postingsEnds;
-  private int[] invertedDocuments;
-  private int[] invertedPositions;
+  private int[] startOfRank;
+
+  // The tokens by term, each with its document in place of its term.
+  private int[] inverted;
 
   /** A field of keywords. */
   BufferedTerms() {
     dictionary = new BytesRefHash();
     hasFreqs = false;
-    positions = null;
+    width = 1;
   }
 
   /** A text field, whose tokens will all be numbered by this dictionary. */
   BufferedTerms(BytesRefHash dictionary, boolean hasPositions) {
     this.dictionary = dictionary;
     hasFreqs = true;
-    positions = hasPositions ? new IntList() : null;
+    width = hasPositions ? 2 : 1;
   }
 
   static int number(BytesRef term, BytesRefHash dictionary) {
@@ -49,73 +58,87 @@ final class BufferedTerms extends Terms {
   }
 
   void add(int document, BytesRef keyword) {
-    terms.add(number(keyword, dictionary));
-    endRun(document);
+    startRun(document, 1).add(number(keyword, dictionary));
   }
 
   void add(int document, Tokens tokens) {
-    terms.reserve(tokens.size);
-    for (int token = 0; token < tokens.size; token++) {
-      terms.items[terms.size++] = tokens.termNumber(token);
+    IntList page = startRun(document, tokens.size);
+    int[] items = page.items;
+    for (int token = 0, at = page.size; token < tokens.size; token++, at += width) {
+      items[at + width - 1] = tokens.position(token);
+      items[at] = tokens.termNumber(token);
     }
-    if (positions != null) {
-      positions.reserve(tokens.size);
-      for (int token = 0; token < tokens.size; token++) {
-        positions.items[positions.size++] = tokens.position(token);
-      }
-    }
-    endRun(document);
+    page.size += width * tokens.size;
   }
 
-  private void endRun(int document) {
+  /** The page that has room for the run. */
+  private IntList startRun(int document, int length) {
     documents.add(document);
-    ends.add(terms.size);
+    lengths.add(length);
+    size += length;
+    IntList page = pages.getLast();
+    if (hasFreqs && page.size + width * length > page.items.length) {
+      pages.add(page = new IntList());
+      page.reserve(Math.min(PAGE, width * size));
+    }
+    page.reserve(width * length);
+    return page;
   }
 
   int runLength(int run) {
-    return ends.items[run] - (run == 0 ? 0 : ends.items[run - 1]);
+    return lengths.items[run];
   }
 
-  /** For a field with one keyword in every document. */
+  /** For a field with one keyword in every document. Keywords stay on one page. */
   BytesRef keyword(int document, BytesRef view) {
-    return dictionary.get(terms.items[document], view);
+    return dictionary.get(pages.getFirst().items[document], view);
   }
 
   /** The memory that it takes while it is written. */
   long bytes() {
-    return (positions == null ? 8L : 16L) * terms.size + 8L * ends.size + dictionary.ramBytesUsed();
+    return 8L * width * size + 8L * lengths.size + dictionary.ramBytesUsed();
   }
 
   private void invert() {
     int[] next = new int[dictionary.size()];
-    count(next);
+    for (IntList page : pages) {
+      count(page.items, page.size, next);
+    }
     sortedTerms = dictionary.sort();
-    for (int rank = 0, start = 0; rank < next.length; rank++) {
-      int occurrences = next[sortedTerms[rank]];
-      next[sortedTerms[rank]] = start;
-      start += occurrences;
-    }
-    invertedDocuments = new int[terms.size];
-    invertedPositions = positions == null ? null : new int[terms.size];
-    for (int run = 0; run < ends.size; run++) {
-      scatter(run, next);
-    }
-    postingsEnds = next;
-  }
-
-  private void count(int[] occurrences) {
-    for (int token = 0; token < terms.size; token++) {
-      occurrences[terms.items[token]]++;
-    }
-  }
-
-  private void scatter(int run, int[] next) {
-    for (int end = ends.items[run], token = end - runLength(run); token < end; token++) {
-      int place = next[terms.items[token]]++;
-      invertedDocuments[place] = documents.items[run];
-      if (positions != null) {
-        invertedPositions[place] = positions.items[token];
+    startOfRank = new int[next.length + 1];
+    allot(next);
+    inverted = new int[width * size];
+    int run = 0;
+    for (IntList page : pages) {
+      for (int at = 0; at < page.size; at += width * runLength(run++)) {
+        scatter(page.items, at, at + width * runLength(run), documents.items[run], next);
       }
+    }
+    if (hasFreqs) {
+      pages.clear();
+    }
+  }
+
+  private void count(int[] tokens, int end, int[] room) {
+    for (int at = 0; at < end; at += width) {
+      room[tokens[at]] += width;
+    }
+  }
+
+  /** Turns the room that each term needs into the place where it starts. */
+  private void allot(int[] room) {
+    for (int rank = 0; rank < room.length; rank++) {
+      startOfRank[rank + 1] = startOfRank[rank] + room[sortedTerms[rank]];
+      room[sortedTerms[rank]] = startOfRank[rank];
+    }
+  }
+
+  private void scatter(int[] tokens, int from, int to, int document, int[] next) {
+    for (int at = from; at < to; at += width) {
+      int place = next[tokens[at]];
+      next[tokens[at]] = place + width;
+      inverted[place + width - 1] = tokens[at + width - 1];
+      inverted[place] = document;
     }
   }
 
@@ -134,7 +157,7 @@ final class BufferedTerms extends Terms {
 
     @Override
     public BytesRef next() {
-      return ++rank == postingsEnds.length ? null : dictionary.get(sortedTerms[rank], term);
+      return ++rank == startOfRank.length - 1 ? null : dictionary.get(sortedTerms[rank], term);
     }
 
     @Override
@@ -145,8 +168,8 @@ final class BufferedTerms extends Terms {
     @Override
     public PostingsEnum postings(PostingsEnum reuse, int flags) {
       postings.document = -1;
-      postings.next = rank == 0 ? 0 : postingsEnds[sortedTerms[rank - 1]];
-      postings.end = postingsEnds[sortedTerms[rank]];
+      postings.next = startOfRank[rank];
+      postings.end = startOfRank[rank + 1];
       return postings;
     }
 
@@ -193,12 +216,13 @@ final class BufferedTerms extends Terms {
       if (next == end) {
         return document = NO_MORE_DOCS;
       }
-      position = next;
-      document = invertedDocuments[next];
+      position = next - 1;
+      document = inverted[next];
+      frequency = 0;
       do {
-        next++;
-      } while (next < end && invertedDocuments[next] == document);
-      frequency = next - position;
+        next += width;
+        frequency++;
+      } while (next < end && inverted[next] == document);
       return document;
     }
 
@@ -214,7 +238,7 @@ final class BufferedTerms extends Terms {
 
     @Override
     public int nextPosition() {
-      return invertedPositions[position++];
+      return inverted[position += 2];
     }
 
     @Override
@@ -239,7 +263,7 @@ final class BufferedTerms extends Terms {
 
     @Override
     public long cost() {
-      return end - next;
+      return (end - next) / width;
     }
   }
 
@@ -250,7 +274,7 @@ final class BufferedTerms extends Terms {
 
   @Override
   public long getSumTotalTermFreq() {
-    return terms.size;
+    return size;
   }
 
   @Override
@@ -275,7 +299,7 @@ final class BufferedTerms extends Terms {
 
   @Override
   public boolean hasPositions() {
-    return positions != null;
+    return width == 2;
   }
 
   @Override

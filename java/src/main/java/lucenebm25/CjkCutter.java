@@ -3,9 +3,8 @@ package lucenebm25;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.text.Normalizer;
+import java.util.Arrays;
 import java.util.Set;
-import org.apache.lucene.internal.hppc.LongIntHashMap;
-import org.apache.lucene.util.ArrayUtil;
 import org.apache.lucene.util.BytesRef;
 
 /**
@@ -24,6 +23,10 @@ final class CjkCutter {
     HANGUL
   }
 
+  private static final int CODE_BITS = 18; // the ideographs end with the fourth plane
+  private static final int NUMBER_BITS = 64 - 2 * CODE_BITS;
+  private static final int MOST_RECENT = 1 << 18;
+
   private final WordMemo otherText;
   private final Set<BytesRef> stopwords;
   private final BytesRef view = new BytesRef();
@@ -33,8 +36,10 @@ final class CjkCutter {
   private int[] starts = new int[64];
   private int[] codes = new int[64];
 
-  // Characters and pairs by their code points, which is faster than hashing their bytes.
-  private final LongIntHashMap termNumbers = new LongIntHashMap();
+  // Recent characters and pairs, which spares hashing their bytes. An entry is two code points and
+  // a term's number; a newcomer takes the place of whatever was there.
+  private long[] recent = new long[64];
+  private int misses;
 
   CjkCutter(WordMemo otherText, Set<BytesRef> stopwords) {
     this.otherText = otherText;
@@ -46,11 +51,14 @@ final class CjkCutter {
   }
 
   private static Script script(int code) {
-    if (code < 0x3005) {
-      return Script.NONE;
-    } else if (code >= 0x4e00 && code <= 0x9fd5) {
+    if (code >= 0x4e00 && code <= 0x9fd5) {
       return Script.SEGMENTED; // jieba's range, as in analysis/chinese.py
-    } else if (code >= 0x3041 && code <= 0x3096 || code == 0x309d || code == 0x309e) {
+    }
+    return code < 0x3005 ? Script.NONE : unsegmentedScript(code);
+  }
+
+  private static Script unsegmentedScript(int code) {
+    if (code >= 0x3041 && code <= 0x3096 || code == 0x309d || code == 0x309e) {
       return Script.HIRAGANA;
     } else if (code >= 0x30a1 && code <= 0x30fe && code != 0x30fb) {
       return Script.KATAKANA;
@@ -96,8 +104,10 @@ final class CjkCutter {
     for (; at < end; at += Utf8.width(text[at])) {
       int code = Utf8.codePoint(text, at);
       if (isCjk(code)) {
-        starts = ArrayUtil.grow(starts, count + 2);
-        codes = ArrayUtil.grow(codes, count + 2);
+        if (count + 2 > starts.length) {
+          starts = Arrays.copyOf(starts, 2 * count);
+          codes = Arrays.copyOf(codes, 2 * count);
+        }
         codes[count] = code;
         starts[count++] = at;
       } else if (isVoicingMark(code) || isVariationSelector(code)) {
@@ -168,17 +178,31 @@ final class CjkCutter {
   }
 
   private void add(int first, int last, int role, int base, boolean marked, Tokens out) {
-    boolean isShort = last - first <= 2 && !marked;
-    long key = (long) codes[first] << 21 | (last - first == 2 ? codes[first + 1] : 0);
-    int number = isShort ? termNumbers.getOrDefault(key, -1) : -1;
-    if (number >= 0) {
-      out.add(number, base + first, starts[first], starts[last], role);
-      return;
+    if (last - first > 2 || marked) {
+      out.add(term(first, last, marked), base + first, starts[first], starts[last], role);
+    } else {
+      out.add(shortTermNumber(first, last, out), base + first, starts[first], starts[last], role);
     }
-    out.add(term(first, last, marked), base + first, starts[first], starts[last], role);
-    if (isShort) {
-      termNumbers.put(key, out.termNumber(out.size - 1));
+  }
+
+  private int shortTermNumber(int first, int last, Tokens out) {
+    long key = (long) codes[first] << CODE_BITS | (last - first == 2 ? codes[first + 1] : 0);
+    long entry = recent[slot(key)];
+    return entry >>> NUMBER_BITS == key
+        ? (int) entry & (1 << NUMBER_BITS) - 1
+        : remember(key, BufferedTerms.number(term(first, last, false), out.dictionary));
+  }
+
+  private int slot(long key) {
+    return (int) (key * 0x9e3779b97f4a7c15L >>> 40) & recent.length - 1;
+  }
+
+  private int remember(long key, int number) {
+    if (recent.length < MOST_RECENT && ++misses > recent.length / 4) {
+      recent = new long[4 * recent.length];
     }
+    recent[slot(key)] = key << NUMBER_BITS | number;
+    return number;
   }
 
   private BytesRef term(int first, int last, boolean marked) {

@@ -10,10 +10,11 @@ final class Utf8 {
 
   static int codePoint(byte[] text, int at) {
     int width = width(text[at]);
-    int code = width == 1 ? text[at] : text[at] & 0x7f >> width;
-    for (int i = 1; i < width; i++) {
-      code = code << 6 | text[at + i] & 0x3f;
+    if (width == 1) {
+      return text[at];
     }
-    return code;
+    int code = (text[at] & 0x7f >> width) << 6 | text[at + 1] & 0x3f;
+    code = width > 2 ? code << 6 | text[at + 2] & 0x3f : code;
+    return width > 3 ? code << 6 | text[at + 3] & 0x3f : code;
   }
 }
