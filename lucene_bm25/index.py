@@ -23,7 +23,7 @@ from .storage.folders import as_path
 from .storage.passages import Passages
 from .storage.settings import Fields
 from .writing import building
-from .writing.transaction import Transaction, without_duplicates
+from .writing.transaction import Transaction, numbered, without_duplicates
 
 if TYPE_CHECKING:
     from .servers import Export
@@ -40,6 +40,7 @@ class Index(Searcher):
         super().__init__(source)
         self._writing = threading.RLock()
         self._transaction: Transaction | None = None
+        self._idle_writer: engine.Handle | None = None
         self._remove_folder: weakref.finalize[..., Index] | None = None
 
     @classmethod
@@ -132,13 +133,13 @@ class Index(Searcher):
                 raise UnsupportedError(
                     "Pyserini or another program wrote this index, so it is read-only here"
                 )
+            idle, self._idle_writer = self._idle_writer, None
+            transaction = Transaction(self.path, engine.thread_count(None), self._source, idle)
             try:
-                with Transaction(
-                    self.path, engine.thread_count(None), self._latest()
-                ) as self._transaction:
-                    yield self._transaction
+                with transaction as self._transaction:
+                    yield transaction
             finally:
-                self._transaction = None
+                self._transaction, self._idle_writer = None, transaction.idle_writer
 
     @contextmanager
     def batch(self) -> Iterator[Self]:
@@ -157,7 +158,8 @@ class Index(Searcher):
         ids: dict[str, None] = {}
         with self._changing() as transaction:
             batches = read_corpus(documents).batches(transaction.settings.fields)
-            transaction.add(without_duplicates(transaction.numbered(batches), ids))
+            batches = numbered(batches, transaction.settings.next_id)
+            transaction.add(without_duplicates(batches, ids))
         return list(ids)
 
     def delete(
@@ -227,6 +229,7 @@ class Index(Searcher):
     def close(self) -> None:
         """Release the index's files and memory, and remove it if it is temporary."""
         super().close()
+        self._idle_writer = None
         if self._remove_folder:
             self._remove_folder()
 

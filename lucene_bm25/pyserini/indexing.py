@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from ..storage.settings import CONTENTS, Settings
 from ..writing.building import Recipe, check_replaceable, start_reading
 from ..writing.columns import preparing
 from ..writing.replacing import check_only_index_files
-from ..writing.transaction import without_duplicates
+from ..writing.transaction import numbered, without_duplicates
 from .analyzers import indexer_arguments
 from .runtime import calling, java, load
 from .searching import spaced
@@ -55,7 +54,7 @@ def build(corpus: Corpus, path: Path, recipe: Recipe, threads: int, overwrite: b
     claim = nullcontext() if has_commit(path) else first_build(path)
     with claim, _indexer(module, path, arguments, threads) as indexer:
         check_replaceable(path, overwrite)  # again, now that no other build can finish
-        _add(indexer, without_duplicates(_numbered(batches), {}), settings, cutter)
+        _add(indexer, without_duplicates(numbered(batches, 0), {}), settings, cutter)
         with calling("write the index"):
             data = java("java.util.HashMap")()
             data.put(VIA_KEY, settings.to_json())
@@ -77,15 +76,6 @@ def _indexer(module: Any, path: Path, arguments: list[str], threads: int) -> Ite
     finally:
         with calling("close the index"):
             indexer.object.writer.rollback()
-
-
-def _numbered(batches: Iterable[Batch]) -> Iterator[Batch]:
-    numbers = map(str, count())
-    for batch in batches:
-        if batch.documents[0].id is None:
-            documents = [msgspec.structs.replace(one, id=next(numbers)) for one in batch.documents]
-            batch = batch._replace(documents=documents)
-        yield batch
 
 
 def _add(

@@ -16,7 +16,7 @@ from ..storage.folders import first_build, has_commit
 from ..storage.passages import Passages
 from ..storage.settings import COMMIT_KEY, CONTENTS, Fields, Settings, analyzers_by_field
 from .replacing import read_commit, staged
-from .transaction import Transaction, duplicate_error
+from .transaction import Transaction, duplicate_error, numbered
 
 
 class Recipe(NamedTuple):
@@ -72,7 +72,7 @@ def build(corpus: Corpus, path: Path, recipe: Recipe, threads: int, overwrite: b
     claim = nullcontext() if has_commit(path) else first_build(path)
     with claim, Transaction(path, threads, settings) as transaction:
         check_replaceable(path, overwrite)  # again, now that no other build can finish
-        count = transaction.add(transaction.numbered(batches))
+        count = transaction.add(numbered(batches, 0))
         if id := transaction.duplicate_id():
             again = corpus.batches(settings.fields) if corpus.repeatable else ()
             raise duplicate_error(id, " and ".join(_places_of(id, again)[:2]) or "the input")

@@ -1,5 +1,6 @@
 """A transaction on an index: changes that reach the disk together or not at all."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,7 +14,7 @@ from .. import engine
 from ..documents import Batch
 from ..errors import InputError
 from ..progress import progress
-from ..search.commit import Commit
+from ..search.commit import Source
 from ..search.filters import Node
 from ..storage import passages
 from ..storage.settings import COMMIT_KEY, Settings
@@ -21,21 +22,37 @@ from .columns import preparing
 
 
 class Transaction:
-    """Holds the index's write lock. A `with` block that ends without an error commits."""
+    """Holds the index's write lock. A `with` block that ends without an error commits.
 
-    def __init__(self, path: Path, threads: int, start: Settings | Commit) -> None:
-        """Starts a new index with these settings, or goes on from a recent commit of one."""
+    After that, `idle_writer` may hold the engine's writer, unlocked, to start the next one faster.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        threads: int,
+        start: Settings | Source,
+        idle_writer: engine.Handle | None = None,
+    ) -> None:
+        """Starts a new index with these settings, or goes on from the latest commit of one."""
         self._threads = threads
         self._is_new = isinstance(start, Settings)
-        call = engine.call if isinstance(start, Settings) else start.call
-        number, data = call("writer", path=str(path), create=self._is_new, threads=threads)
-        self._writer = engine.Handle(engine.CURRENT, number)
-        # Read under the lock: another process may have committed since the caller last looked.
-        self.settings = (
-            start
-            if isinstance(start, Settings)
-            else Settings.from_json(data[COMMIT_KEY], start.source.tokenizer)
-        )
+        self.idle_writer: engine.Handle | None = None
+        if idle_writer and engine.call("resume", writer=idle_writer.number):
+            self._writer = idle_writer
+        else:
+            number = engine.call("writer", path=str(path), create=self._is_new, threads=threads)
+            self._writer = engine.Handle(engine.CURRENT, number)
+        try:
+            # Read under the lock: another process may have committed since the caller last looked.
+            self.settings = (
+                start
+                if isinstance(start, Settings)
+                else Settings.from_json(self._call("commit_data")[COMMIT_KEY], start.tokenizer)
+            )
+        except BaseException:
+            self._writer.release()
+            raise
         self.fields_with_text: set[str] = set()
         self._unflushed: set[str | None] = set()
         self._merge_fully = False
@@ -51,10 +68,13 @@ class Transaction:
             if kind is None:
                 if self._is_broken:
                     raise InputError("a change in this batch failed, so none of it was committed")
-                self._call_long("merge", fully=self._merge_fully)
-                self._call("commit", data={COMMIT_KEY: self.settings.to_json()})
+                if self._call("start_merges") or self._merge_fully:
+                    self._call_long("finish_merges", fully=self._merge_fully)
+                if self._call("commit", data={COMMIT_KEY: self.settings.to_json()}):
+                    self.idle_writer = self._writer
         finally:
-            self._writer.release()
+            if self.idle_writer is None:
+                self._writer.release()
 
     def _call(self, op: str, **request: object) -> Any:
         return engine.call(op, writer=self._writer.number, **request)
@@ -95,23 +115,9 @@ class Transaction:
         """The engine can replace a document of this transaction only once it is flushed."""
         ids = [document.id for document in batch.documents]
         if not self._unflushed.isdisjoint(ids):
-            self._call_long("flush")
+            self._call("flush")
             self._unflushed.clear()
         self._unflushed.update(ids)
-
-    def numbered(self, batches: Iterable[Batch]) -> Iterator[Batch]:
-        """Gives ids to documents without one. Of one input, either all have an id or none."""
-        number = self.settings.next_id
-        for batch in batches:
-            if batch.documents[0].id is None:
-                documents = [
-                    msgspec.structs.replace(document, id=str(id))
-                    for id, document in enumerate(batch.documents, number)
-                ]
-                number += len(documents)
-                yield batch._replace(documents=documents)
-            else:
-                yield batch
 
     def duplicate_id(self) -> str | None:
         """An id that a new index holds twice."""
@@ -126,6 +132,17 @@ class Transaction:
     def compact(self) -> None:
         """Has the commit merge everything into one segment."""
         self._merge_fully = True
+
+
+def numbered(batches: Iterable[Batch], first: int) -> Iterator[Batch]:
+    """Gives ids to documents without one. Of one input, either all have an id or none."""
+    ids = map(str, itertools.count(first))
+    for batch in batches:
+        if batch.documents[0].id is None:
+            documents = [msgspec.structs.replace(one, id=next(ids)) for one in batch.documents]
+            yield batch._replace(documents=documents)
+        else:
+            yield batch
 
 
 def without_duplicates(batches: Iterable[Batch], seen: dict[str, None]) -> Iterator[Batch]:

@@ -2,133 +2,104 @@ package lucenebm25;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.lucene.index.ConcurrentMergeScheduler;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.IndexWriterConfig.OpenMode;
 import org.apache.lucene.index.MultiTerms;
-import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.index.SlowCodecReaderWrapper;
-import org.apache.lucene.index.StandardDirectoryReader;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.index.TieredMergePolicy;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.NRTCachingDirectory;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOUtils;
 
-/** One transaction on an index. Closing it drops whatever was not committed. */
+/**
+ * Transactions on an index, one after another. Only during one is the index locked. Closing drops
+ * whatever was not committed.
+ */
 final class Writer implements Closeable {
+  private static final int FEW_DOCUMENTS = 16;
+
+  private final Lease lease;
   private final IndexWriter writer;
-  private final ConcurrentMergeScheduler merges;
   private final boolean fresh;
   private final int threads;
   private final Semaphore working;
   private final Semaphore accepted;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
+  private final Merges merges = new Merges(this::fail);
   private final long segmentBytes;
   private final Deque<BufferedSegment> buffered = new ConcurrentLinkedDeque<>();
   private DirectoryReader reader;
   private BytesRef largestNumber = new BytesRef();
 
-  private Writer(Message request, DirectoryReader known) throws IOException {
+  Writer(Message request) throws IOException {
     fresh = request.flag("create");
     threads = request.integer("threads");
     working = new Semaphore(threads);
-    accepted = new Semaphore(2 * threads);
-    merges =
-        new ConcurrentMergeScheduler() {
-          @Override
-          protected void handleMergeException(Throwable error) {
-            failure.compareAndSet(null, error); // instead of a stack trace on stderr
-          }
-        };
-    // Lucene runs each addIndexes on a merge thread.
-    merges.setMaxMergesAndThreads(2 * threads + 5, threads + 1);
-    segmentBytes = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 6) / threads;
+    accepted = new Semaphore(3 * threads);
+    segmentBytes =
+        Math.min(Long.getLong("seg", 256) << 20, Runtime.getRuntime().maxMemory() / 6) / threads;
     TieredMergePolicy policy = new TieredMergePolicy().setSegmentsPerTier(20);
     // Compound files cost a build a copy, and save a small change most of its fsyncs.
-    policy.setNoCFSRatio(fresh ? 0 : 0.1);
+    policy.setNoCFSRatio(fresh ? 0 : 1);
+    policy.setMaxCFSSegmentSizeMB(16);
     IndexWriterConfig config =
         new IndexWriterConfig(null)
             .setOpenMode(fresh ? OpenMode.CREATE : OpenMode.APPEND)
-            .setIndexCommit(known == null ? null : known.getIndexCommit())
+            .setCodec(new DirectCodec())
             .setMergePolicy(policy)
             .setMergeScheduler(merges)
             .setMaxFullFlushMergeWaitMillis(0)
             .setCommitOnClose(false);
-    writer =
-        new IndexWriter(
-            known == null ? new Folder(request.path("path")) : known.directory(), config);
-  }
-
-  /** Shares the segments that a snapshot has open. Null if another commit has come since. */
-  private static Writer resume(Message request) throws IOException {
-    StandardDirectoryReader known = (StandardDirectoryReader) Snapshot.of(request).reader;
-    Writer resumed;
-    try {
-      resumed = new Writer(request, known);
-    } catch (IllegalArgumentException itsCommitIsGone) {
-      return null;
-    }
-    byte[] latest = null;
-    try {
-      latest = SegmentInfos.readLatestCommit(known.directory()).getId();
-    } finally {
-      if (!Arrays.equals(latest, known.getSegmentInfos().getId())) {
-        resumed.close();
-        resumed = null;
-      }
-    }
-    return resumed;
-  }
-
-  /** The handle, and the data of the commit that the transaction starts from. */
-  static List<Object> open(Message request) throws IOException {
-    Writer resumed = request.has("index") ? resume(request) : null;
-    Writer opened = resumed == null ? new Writer(request, null) : resumed;
-    Map<String, String> commitData = new HashMap<>();
-    for (Map.Entry<String, String> entry : opened.writer.getLiveCommitData()) {
-      commitData.put(entry.getKey(), entry.getValue());
-    }
-    return List.of(Handles.add(opened), commitData);
+    Folder folder = new Folder(request.path("path"));
+    lease = new Lease(folder, request.path("path"));
+    // The parts of a small compound file never reach the disk.
+    Directory files = fresh ? folder : new NRTCachingDirectory(folder, 1, 4);
+    writer = new IndexWriter(lease.lockOf(files), config);
   }
 
   Object call(String op, Message request) throws IOException {
-    if (op.equals("add")) {
-      submit(request);
-      return null;
-    }
-    accepted.acquireUninterruptibly(2 * threads);
-    accepted.release(2 * threads);
-    rethrowFailure();
     return switch (op) {
-      case "drain" -> largestNumber;
+      case "resume" -> lease.resume();
+      case "commit_data" -> commitData();
+      case "add" -> submit(request);
+      case "drain" -> drain();
       case "flush" -> flush();
       case "delete" -> delete(Filters.parse(request.bytes("filter")));
       case "duplicate_id" -> duplicateId();
-      case "merge" -> merge(request.flag("fully"));
+      case "start_merges" -> startMerges();
+      case "finish_merges" -> finishMerges(request.flag("fully"));
       case "commit" -> commit(request.message("data"));
       default -> throw new IllegalArgumentException("unknown operation " + op);
     };
+  }
+
+  private Map<String, String> commitData() {
+    Map<String, String> data = new HashMap<>();
+    for (Map.Entry<String, String> entry : writer.getLiveCommitData()) {
+      data.put(entry.getKey(), entry.getValue());
+    }
+    return data;
   }
 
   /**
    * Returns at once unless the threads are behind, so that Python can prepare the next batch.
    * Replacing reaches only what is flushed, so Python flushes before it sends an id again.
    */
-  private void submit(Message batch) throws IOException {
+  private Object submit(Message batch) throws IOException {
     rethrowFailure();
     // A document that is split into passages goes by their parent id.
     boolean isSplit = batch.has("parents");
@@ -139,29 +110,63 @@ final class Writer implements Closeable {
       }
     }
     accepted.acquireUninterruptibly();
-    Parallel.THREADS.execute(
-        () -> {
-          working.acquireUninterruptibly();
-          try {
-            index(batch);
-          } catch (Throwable error) {
-            failure.compareAndSet(null, error);
-          } finally {
-            working.release();
-            accepted.release();
-          }
-        });
+    if (batch.list("ids").size() <= FEW_DOCUMENTS) {
+      index(batch);
+      return null;
+    }
+    Parallel.THREADS.execute(() -> index(batch));
+    if (!fresh) {
+      writer.flush(); // looks up the ids meanwhile
+    }
+    return null;
   }
 
-  private void index(Message batch) throws IOException {
-    BufferedSegment unfinished = buffered.pollFirst();
-    BufferedSegment segment = unfinished == null ? new BufferedSegment() : unfinished;
-    segment.add(batch);
-    if (segment.bytes() < segmentBytes) {
-      buffered.addFirst(segment);
-    } else {
-      writer.addIndexes(SlowCodecReaderWrapper.wrap(segment));
+  private void index(Message batch) {
+    working.acquireUninterruptibly();
+    try {
+      BufferedSegment full = buffer(batch);
+      if (full != null) {
+        write(full);
+      }
+    } catch (Throwable error) {
+      fail(error);
+    } finally {
+      working.release();
     }
+  }
+
+  /** Returns the segment if the batch has filled it. */
+  private BufferedSegment buffer(Message batch) {
+    try {
+      BufferedSegment unfinished = buffered.pollFirst();
+      BufferedSegment segment = unfinished == null ? new BufferedSegment() : unfinished;
+      segment.add(batch);
+      if (segment.bytes() >= segmentBytes) {
+        return segment;
+      }
+      buffered.addFirst(segment);
+    } catch (Throwable error) {
+      fail(error); // before a drain can return
+    } finally {
+      accepted.release();
+    }
+    return null;
+  }
+
+  private void write(BufferedSegment segment) throws IOException {
+    writer.addIndexes(SlowCodecReaderWrapper.wrap(segment));
+  }
+
+  /** Waits until every batch is analyzed, and gives the largest id that is a number. */
+  private BytesRef drain() throws IOException {
+    awaitAll(accepted, 3 * threads);
+    return largestNumber;
+  }
+
+  private void awaitAll(Semaphore permits, int count) throws IOException {
+    permits.acquireUninterruptibly(count);
+    permits.release(count);
+    rethrowFailure();
   }
 
   /** Python numbers documents from above every id that looks like one of its numbers. */
@@ -179,6 +184,10 @@ final class Writer implements Closeable {
     }
   }
 
+  private void fail(Throwable error) {
+    failure.compareAndSet(null, error);
+  }
+
   private void rethrowFailure() throws IOException {
     if (failure.get() != null) {
       Throwable tragedy = writer.getTragicException();
@@ -186,13 +195,16 @@ final class Writer implements Closeable {
     }
   }
 
+  /** Writes the unfinished segments beside any full ones that are still being written. */
   private Object flush() throws IOException {
+    drain();
     Parallel.run(
         buffered.size(),
         () -> {
-          writer.addIndexes(SlowCodecReaderWrapper.wrap(buffered.removeFirst()));
+          write(buffered.removeFirst());
           return null;
         });
+    awaitAll(working, threads);
     return null;
   }
 
@@ -225,27 +237,47 @@ final class Writer implements Closeable {
     return null;
   }
 
-  private Object merge(boolean fully) throws IOException {
+  /** True if some will take a while. */
+  private boolean startMerges() throws IOException {
     flush();
     writer.flush();
+    return merges.areRunning();
+  }
+
+  private Object finishMerges(boolean fully) throws IOException {
     if (fully) {
       writer.forceMerge(1);
     }
-    merges.sync();
+    merges.await();
     return null;
   }
 
-  private long commit(Message data) throws IOException {
+  /** Commits and unlocks. True if the writer can be resumed. */
+  private boolean commit(Message data) throws IOException {
     Map<String, String> commitData = new HashMap<>();
     for (String key : data.values().keySet()) {
       commitData.put(key, data.string(key));
     }
+    rethrowFailure();
+    IOUtils.close(reader);
+    reader = null;
     writer.setLiveCommitData(commitData.entrySet());
-    return writer.commit();
+    writer.commit();
+    // A merge that the commit set off would be left lying in the folder.
+    if (fresh || merges.areRunning() || writer.hasUncommittedChanges()) {
+      return false;
+    }
+    lease.suspend();
+    return true;
   }
 
   @Override
   public void close() throws IOException {
-    IOUtils.close(reader, writer::rollback);
+    if (lease.isHeld()) {
+      IOUtils.close(reader, writer::rollback);
+    } else {
+      // It tries to delete the files that it does not know, which are other writers' by now.
+      IOUtils.closeWhileHandlingException(writer::rollback);
+    }
   }
 }

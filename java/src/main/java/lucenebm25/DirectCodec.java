@@ -1,0 +1,66 @@
+package lucenebm25;
+
+import java.io.IOException;
+import org.apache.lucene.codecs.FieldsConsumer;
+import org.apache.lucene.codecs.FieldsProducer;
+import org.apache.lucene.codecs.NormsProducer;
+import org.apache.lucene.codecs.PostingsFormat;
+import org.apache.lucene.codecs.lucene103.Lucene103Codec;
+import org.apache.lucene.codecs.lucene103.Lucene103PostingsFormat;
+import org.apache.lucene.index.Fields;
+import org.apache.lucene.index.MergeState;
+import org.apache.lucene.index.SegmentReadState;
+import org.apache.lucene.index.SegmentWriteState;
+
+/**
+ * Lucene's default codec, under its own name and writing the same bytes. It spares a lone segment,
+ * which is what addIndexes gets, the layers that interleave and renumber the postings of several.
+ */
+final class DirectCodec extends Lucene103Codec {
+  private static final PostingsFormat STOCK = new Lucene103PostingsFormat();
+  private static final PostingsFormat DIRECT =
+      new PostingsFormat(STOCK.getName()) {
+        @Override
+        public FieldsConsumer fieldsConsumer(SegmentWriteState state) throws IOException {
+          return new Consumer(STOCK.fieldsConsumer(state));
+        }
+
+        @Override
+        public FieldsProducer fieldsProducer(SegmentReadState state) throws IOException {
+          return STOCK.fieldsProducer(state);
+        }
+      };
+
+  @Override
+  public PostingsFormat getPostingsFormatForField(String field) {
+    return DIRECT;
+  }
+
+  private static final class Consumer extends FieldsConsumer {
+    private final FieldsConsumer stock;
+
+    Consumer(FieldsConsumer stock) {
+      this.stock = stock;
+    }
+
+    @Override
+    public void merge(MergeState state, NormsProducer norms) throws IOException {
+      if (state.fieldsProducers.length == 1 && state.liveDocs[0] == null) {
+        state.fieldsProducers[0].checkIntegrity();
+        stock.write(state.fieldsProducers[0], state.normsProducers[0]);
+      } else {
+        stock.merge(state, norms);
+      }
+    }
+
+    @Override
+    public void write(Fields fields, NormsProducer norms) throws IOException {
+      stock.write(fields, norms);
+    }
+
+    @Override
+    public void close() throws IOException {
+      stock.close();
+    }
+  }
+}
