@@ -4,10 +4,12 @@ import faulthandler
 import locale
 import os
 import re
+import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -38,6 +40,7 @@ _lock = threading.RLock()
 _threads = threading.local()
 _bridge: Any = None
 _started_here = False
+_restore_sigsegv: Callable[[], object] | None = None
 _forked = False
 
 
@@ -80,11 +83,13 @@ def bridge() -> Any:
         _connect()
     if _started_here and faulthandler.is_enabled():
         faulthandler.disable()  # it would take the SIGSEGVs that the JVM raises on purpose
+    if _restore_sigsegv:
+        _restore_sigsegv()
     return _bridge
 
 
 def _connect() -> None:
-    global _bridge, _started_here
+    global _bridge, _started_here, _restore_sigsegv
     with _lock:
         if _bridge is None:
             import jnius_config
@@ -94,6 +99,7 @@ def _connect() -> None:
             else:
                 _start(jnius_config)
                 _started_here = True
+                _restore_sigsegv = _saved_sigsegv() if os.name == "posix" else None
             _bridge = _declare_bridge()
 
 
@@ -112,6 +118,15 @@ def _start(config: Any) -> None:
     faulthandler.disable()
     with _borrowed_environment(environment):
         import jnius  # noqa: F401  (importing it starts the JVM)
+
+
+def _saved_sigsegv() -> Callable[[], object]:
+    """A call that gives the JVM its handler back: `ray.shutdown()`, for one, removes it."""
+    import ctypes
+
+    sigaction, handler = ctypes.PyDLL(None).sigaction, ctypes.create_string_buffer(256)
+    sigaction(signal.SIGSEGV, None, handler)
+    return partial(sigaction, signal.SIGSEGV.value, handler, None)
 
 
 def _heap_options() -> list[str]:

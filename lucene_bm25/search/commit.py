@@ -53,7 +53,9 @@ class Commit:
             raise missing_index(path)
         try:
             try:
-                reused = previous and previous.handle.number
+                # Snapshot.reopen calls a method that the newest Lucene has changed.
+                can_reuse = self.engine is engine.CURRENT
+                reused = previous.handle.number if previous and can_reuse else None
                 return self.engine.call("open", path=str(path), index=reused)
             except engine.IndexTooNewError:
                 self.engine = engine.NEWEST

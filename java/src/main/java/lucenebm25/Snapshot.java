@@ -2,12 +2,17 @@ package lucenebm25;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.LeafReader;
+import org.apache.lucene.index.SegmentInfos;
+import org.apache.lucene.index.StandardDirectoryReader;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.store.Directory;
 import org.apache.lucene.util.Version;
 
 /** One commit of an index. Python keeps it open for as long as any search uses it. */
@@ -44,9 +49,19 @@ final class Snapshot implements Closeable {
         Version.LATEST.toString());
   }
 
+  /** Shares the segments that are still there. openIfChanged would read the commit twice. */
   private static DirectoryReader reopen(DirectoryReader previous) throws IOException {
+    List<LeafReader> known = new ArrayList<>();
+    previous.leaves().forEach(leaf -> known.add(leaf.reader()));
+    Directory folder = previous.directory();
     try {
-      return DirectoryReader.openIfChanged(previous);
+      return new SegmentInfos.FindSegmentsFile<DirectoryReader>(folder) {
+        @Override
+        protected DirectoryReader doBody(String file) throws IOException {
+          SegmentInfos commit = SegmentInfos.readCommit(folder, file);
+          return StandardDirectoryReader.open(folder, commit, known, null);
+        }
+      }.run();
     } catch (IllegalStateException folderNowHoldsAnotherIndex) {
       return null;
     }
