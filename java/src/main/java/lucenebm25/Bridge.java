@@ -33,7 +33,9 @@ public final class Bridge {
 
   /** Throws OutOfMemoryError if a request of this size would not fit; pyjnius would crash. */
   public static int probe(int size) {
-    return System.identityHashCode(new byte[size]);
+    Runtime heap = Runtime.getRuntime();
+    boolean isRoomy = heap.maxMemory() - heap.totalMemory() > 2L * size + (16 << 20);
+    return isRoomy ? 0 : System.identityHashCode(new byte[size]);
   }
 
   public static byte[] call(int engine, byte[] request) {

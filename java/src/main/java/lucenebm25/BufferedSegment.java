@@ -21,7 +21,6 @@ import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.VectorEncoding;
 import org.apache.lucene.index.VectorSimilarityFunction;
 import org.apache.lucene.util.BytesRef;
-import org.apache.lucene.util.SmallFloat;
 
 /**
  * Documents in memory, in Anserini's layout, as a reader for IndexWriter.addIndexes. IndexWriter
@@ -177,11 +176,9 @@ final class BufferedSegment extends PlainLeafReader {
     return new DenseValues(size, lengths.get(field)::runLength);
   }
 
-  /** What Similarity.computeNorm gives when stacked tokens count (discountOverlaps = false). */
   @Override
   public NumericDocValues getNormValues(String field) {
-    BufferedTerms tokens = terms.get(field);
-    return new DenseValues(size, document -> SmallFloat.intToByte4(tokens.runLength(document)));
+    return terms.get(field).norms();
   }
 
   @Override

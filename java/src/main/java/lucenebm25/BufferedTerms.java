@@ -1,14 +1,14 @@
 package lucenebm25;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.lucene.index.BaseTermsEnum;
 import org.apache.lucene.index.ImpactsEnum;
+import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.PostingsEnum;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.BytesRefHash;
+import org.apache.lucene.util.SmallFloat;
 
 /**
  * One field's tokens, kept as term numbers in the order they came, and inverted at the end by a
@@ -17,39 +17,30 @@ import org.apache.lucene.util.BytesRefHash;
  * <p>It implements what a codec needs to write the field: reading everything, in order.
  */
 final class BufferedTerms extends Terms {
-  // Just under a size of G1's regions, which it neither copies nor leaves half empty.
-  private static final int PAGE = (1 << 20) - 16;
-
   private final BytesRefHash dictionary;
   private final boolean hasFreqs;
+  private final boolean hasPositions;
+  private final TokenLog log = new TokenLog();
 
-  // A token is its term's number, then its position if those are kept. No run spans two pages.
-  private final int width;
-  private final List<IntList> pages = new ArrayList<>(List.of(new IntList()));
-  private int size;
+  // For a field of keywords, the term of each run.
+  private final IntList keywords = new IntList();
 
-  // Runs of tokens: the document of each, and how many tokens it has.
-  final IntList documents = new IntList();
-  private final IntList lengths = new IntList();
-
+  private byte[] norms;
   private int[] sortedTerms;
-  private int[] startOfRank;
-
-  // The tokens by term, each with its document in place of its term.
-  private int[] inverted;
+  private InvertedTokens inverted;
 
   /** A field of keywords. */
   BufferedTerms() {
     dictionary = new BytesRefHash();
     hasFreqs = false;
-    width = 1;
+    hasPositions = false;
   }
 
   /** A text field, whose tokens will all be numbered by this dictionary. */
   BufferedTerms(BytesRefHash dictionary, boolean hasPositions) {
     this.dictionary = dictionary;
     hasFreqs = true;
-    width = hasPositions ? 2 : 1;
+    this.hasPositions = hasPositions;
   }
 
   static int number(BytesRef term, BytesRefHash dictionary) {
@@ -58,106 +49,60 @@ final class BufferedTerms extends Terms {
   }
 
   void add(int document, BytesRef keyword) {
-    startRun(document, 1).add(number(keyword, dictionary));
+    int term = number(keyword, dictionary);
+    keywords.add(term);
+    log.add(document, term);
   }
 
   void add(int document, Tokens tokens) {
-    IntList page = startRun(document, tokens.size);
-    int[] items = page.items;
-    for (int token = 0, at = page.size; token < tokens.size; token++, at += width) {
-      items[at + width - 1] = tokens.position(token);
-      items[at] = tokens.termNumber(token);
-    }
-    page.size += width * tokens.size;
+    log.add(document, tokens, hasPositions);
   }
 
-  /** The page that has room for the run. */
-  private IntList startRun(int document, int length) {
-    documents.add(document);
-    lengths.add(length);
-    size += length;
-    IntList page = pages.getLast();
-    if (hasFreqs && page.size + width * length > page.items.length) {
-      pages.add(page = new IntList());
-      page.reserve(Math.min(PAGE, width * size));
-    }
-    page.reserve(width * length);
-    return page;
+  int runs() {
+    return log.lengths.size;
   }
 
   int runLength(int run) {
-    return lengths.items[run];
+    return log.lengths.items[run];
   }
 
-  /** For a field with one keyword in every document. Keywords stay on one page. */
+  /** What Similarity.computeNorm gives when stacked tokens count (discountOverlaps = false). */
+  NumericDocValues norms() {
+    if (norms == null) {
+      norms = new byte[runs()];
+      for (int run = 0; run < norms.length; run++) {
+        norms[run] = SmallFloat.intToByte4(runLength(run));
+      }
+    }
+    return new DenseValues(norms.length, document -> norms[document]);
+  }
+
+  /** For a field with one keyword in every document. */
   BytesRef keyword(int document, BytesRef view) {
-    return dictionary.get(pages.getFirst().items[document], view);
+    return dictionary.get(keywords.items[document], view);
   }
 
   /** The memory that it takes while it is written. */
   long bytes() {
-    return 8L * width * size + 8L * lengths.size + dictionary.ramBytesUsed();
-  }
-
-  private void invert() {
-    int[] next = new int[dictionary.size()];
-    for (IntList page : pages) {
-      count(page.items, page.size, next);
-    }
-    sortedTerms = dictionary.sort();
-    startOfRank = new int[next.length + 1];
-    allot(next);
-    inverted = new int[width * size];
-    int run = 0;
-    for (IntList page : pages) {
-      for (int at = 0; at < page.size; at += width * runLength(run++)) {
-        scatter(page.items, at, at + width * runLength(run), documents.items[run], next);
-      }
-    }
-    if (hasFreqs) {
-      pages.clear();
-    }
-  }
-
-  private void count(int[] tokens, int end, int[] room) {
-    for (int at = 0; at < end; at += width) {
-      room[tokens[at]] += width;
-    }
-  }
-
-  /** Turns the room that each term needs into the place where it starts. */
-  private void allot(int[] room) {
-    for (int rank = 0; rank < room.length; rank++) {
-      startOfRank[rank + 1] = startOfRank[rank] + room[sortedTerms[rank]];
-      room[sortedTerms[rank]] = startOfRank[rank];
-    }
-  }
-
-  private void scatter(int[] tokens, int from, int to, int document, int[] next) {
-    for (int at = from; at < to; at += width) {
-      int place = next[tokens[at]];
-      next[tokens[at]] = place + width;
-      inverted[place + width - 1] = tokens[at + width - 1];
-      inverted[place] = document;
-    }
+    return log.bytes() + 4L * keywords.size + dictionary.ramBytesUsed();
   }
 
   @Override
   public TermsEnum iterator() {
-    if (sortedTerms == null) {
-      invert();
+    if (inverted == null) {
+      sortedTerms = dictionary.sort();
+      inverted = log.invert(sortedTerms, dictionary.size());
     }
     return new InOrder();
   }
 
   private final class InOrder extends BaseTermsEnum {
     private final BytesRef term = new BytesRef();
-    private final Postings postings = new Postings();
     private int rank = -1;
 
     @Override
     public BytesRef next() {
-      return ++rank == startOfRank.length - 1 ? null : dictionary.get(sortedTerms[rank], term);
+      return ++rank == inverted.terms() ? null : dictionary.get(sortedTerms[rank], term);
     }
 
     @Override
@@ -167,10 +112,7 @@ final class BufferedTerms extends Terms {
 
     @Override
     public PostingsEnum postings(PostingsEnum reuse, int flags) {
-      postings.document = -1;
-      postings.next = startOfRank[rank];
-      postings.end = startOfRank[rank + 1];
-      return postings;
+      return inverted.of(rank);
     }
 
     @Override
@@ -204,69 +146,6 @@ final class BufferedTerms extends Terms {
     }
   }
 
-  private final class Postings extends PostingsEnum {
-    private int document;
-    private int frequency;
-    private int position;
-    private int next;
-    private int end;
-
-    @Override
-    public int nextDoc() {
-      if (next == end) {
-        return document = NO_MORE_DOCS;
-      }
-      position = next - 1;
-      document = inverted[next];
-      frequency = 0;
-      do {
-        next += width;
-        frequency++;
-      } while (next < end && inverted[next] == document);
-      return document;
-    }
-
-    @Override
-    public int docID() {
-      return document;
-    }
-
-    @Override
-    public int freq() {
-      return frequency;
-    }
-
-    @Override
-    public int nextPosition() {
-      return inverted[position += 2];
-    }
-
-    @Override
-    public int startOffset() {
-      return -1;
-    }
-
-    @Override
-    public int endOffset() {
-      return -1;
-    }
-
-    @Override
-    public BytesRef getPayload() {
-      return null;
-    }
-
-    @Override
-    public int advance(int target) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public long cost() {
-      return (end - next) / width;
-    }
-  }
-
   @Override
   public long size() {
     return -1;
@@ -274,7 +153,7 @@ final class BufferedTerms extends Terms {
 
   @Override
   public long getSumTotalTermFreq() {
-    return size;
+    return log.size;
   }
 
   @Override
@@ -299,7 +178,7 @@ final class BufferedTerms extends Terms {
 
   @Override
   public boolean hasPositions() {
-    return width == 2;
+    return hasPositions;
   }
 
   @Override

@@ -25,7 +25,7 @@ final class CjkCutter {
 
   private static final int CODE_BITS = 18; // the ideographs end with the fourth plane
   private static final int NUMBER_BITS = 64 - 2 * CODE_BITS;
-  private static final int MOST_RECENT = 1 << 18;
+  private static final int MOST_RECENT = 1 << 20;
 
   private final WordMemo otherText;
   private final Set<BytesRef> stopwords;

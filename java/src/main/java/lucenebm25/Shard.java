@@ -22,7 +22,6 @@ import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.store.NoLockFactory;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOUtils;
-import org.apache.lucene.util.SmallFloat;
 
 /**
  * One shard being written, by one thread at a time so that its documents keep their order.
@@ -144,7 +143,7 @@ final class Shard implements Closeable {
       List<?> values = column.list("texts");
       for (int row = 0; row < routes.length; row++) {
         if (routes[row] == number) {
-          field.terms().add(field.terms().documents.size, field.cutter().cut(values.get(row)));
+          field.terms().add(field.terms().runs(), field.cutter().cut(values.get(row)));
         }
       }
       bytes += field.terms().bytes();
@@ -157,13 +156,7 @@ final class Shard implements Closeable {
     Map<String, GraftedSegment.Graft> grafts = new HashMap<>();
     for (String name : texts.keySet()) {
       BufferedTerms terms = texts.get(name).terms();
-      grafts.put(
-          serverNames.get(name),
-          new GraftedSegment.Graft(
-              terms,
-              () ->
-                  new DenseValues(
-                      terms.documents.size, doc -> SmallFloat.intToByte4(terms.runLength(doc)))));
+      grafts.put(serverNames.get(name), new GraftedSegment.Graft(terms, terms::norms));
     }
     graft(grafts);
     texts.clear();

@@ -31,6 +31,7 @@ import org.apache.lucene.util.IOUtils;
  */
 final class Writer implements Closeable {
   private static final int FEW_DOCUMENTS = 16;
+  private static final int BATCHES_A_THREAD = 6;
 
   private final Lease lease;
   private final IndexWriter writer;
@@ -49,9 +50,8 @@ final class Writer implements Closeable {
     fresh = request.flag("create");
     threads = request.integer("threads");
     working = new Semaphore(threads);
-    accepted = new Semaphore(3 * threads);
-    segmentBytes =
-        Math.min(Long.getLong("seg", 256) << 20, Runtime.getRuntime().maxMemory() / 6) / threads;
+    accepted = new Semaphore(BATCHES_A_THREAD * threads);
+    segmentBytes = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 6 / threads);
     TieredMergePolicy policy = new TieredMergePolicy().setSegmentsPerTier(20);
     // Compound files cost a build a copy, and save a small change most of its fsyncs.
     policy.setNoCFSRatio(fresh ? 0 : 1);
@@ -159,7 +159,7 @@ final class Writer implements Closeable {
 
   /** Waits until every batch is analyzed, and gives the largest id that is a number. */
   private BytesRef drain() throws IOException {
-    awaitAll(accepted, 3 * threads);
+    awaitAll(accepted, BATCHES_A_THREAD * threads);
     return largestNumber;
   }
 
