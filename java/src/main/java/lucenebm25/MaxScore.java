@@ -219,13 +219,20 @@ final class MaxScore {
   }
 
   private void collect() {
+    double needed = needed();
     for (int i = 0; i < count; i++) {
-      int document = candidates[i];
-      if ((seen[document >> 6] >>> document & 1) == 0) {
-        seen[document >> 6] |= 1L << document;
-        seenDocuments.add(document);
-        top.add(document, rescorer == null ? (float) sums[i] : rescorer.score(document));
+      if (sums[i] >= needed) {
+        collect(candidates[i], sums[i]);
+        needed = needed();
       }
+    }
+  }
+
+  private void collect(int document, double sum) {
+    if ((seen[document >> 6] >>> document & 1) == 0) {
+      seen[document >> 6] |= 1L << document;
+      seenDocuments.add(document);
+      top.add(document, rescorer == null ? (float) sum : rescorer.score(document));
     }
   }
 
