@@ -145,8 +145,7 @@ class Run(Mapping[str, list[Hit]]):
                 trec.check_columns("document id", self._ids(query_id))
         lines = trec.run_lines(self, map(self._ids, self), self._reported_scores(self), tag)
         with new_file(path, overwrite) as draft, xopen(draft, "wb", threads=0) as file:
-            for text in lines:
-                file.write(text)
+            trec.write_behind(file, lines)
 
     def __getitem__(self, query_id: str | int) -> list[Hit]:
         query_id = as_id(query_id)

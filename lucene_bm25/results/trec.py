@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import msgspec
 import numpy as np
@@ -15,6 +16,7 @@ Array: TypeAlias = NDArray[Any]
 
 _HITS_ADJUSTED_AT_ONCE = 1 << 21
 _HITS_FORMATTED_AT_ONCE = 1 << 14
+_BYTES_WRITTEN_AT_ONCE = 1 << 22
 _UNWRITABLE = re.compile(r"[\s\0\ud800-\udfff]")
 
 
@@ -70,6 +72,20 @@ def run_lines(
             yield start
             yield (template[:-1] % hits).encode().replace(b"\n", end + start)
             yield end
+
+
+def write_behind(file: BinaryIO, pieces: Iterable[bytes]) -> None:
+    """Has another thread write and compress, which take as long as making the lines."""
+    with ThreadPoolExecutor(1) as writer:
+        written, waiting, size = writer.submit(int), [], 0
+        for piece in pieces:
+            waiting.append(piece)
+            size += len(piece)
+            if size > _BYTES_WRITTEN_AT_ONCE:
+                written.result()
+                written, waiting, size = writer.submit(file.write, b"".join(waiting)), [], 0
+        written.result()
+    file.write(b"".join(waiting))
 
 
 def _templates(rankings: Iterable[Sequence[float]]) -> Iterator[str]:

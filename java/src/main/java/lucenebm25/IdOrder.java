@@ -18,7 +18,7 @@ record IdOrder(int[] rankOfDocument, int[] documentOfRank) {
     if (order != null) {
       return order;
     }
-    synchronized (snapshot) {
+    synchronized (snapshot.idOrderLock) {
       order = (IdOrder) Cache.get(snapshot, null, IdOrder.class);
       long size = 8L * snapshot.reader.maxDoc();
       if (order == null && Cache.hasRoom(2 * size)) {

@@ -17,9 +17,16 @@ final class MaxScore {
     float score(int document);
   }
 
-  private static final int FEW_TERMS = 10;
+  private static final int FEW_TERMS = 6;
   private static final int BLOCK = 256;
   private static final int WINDOW = 8192;
+
+  // The first windows are small, so that the score to beat rises early.
+  private static final int FIRST_WINDOW = 512;
+
+  // The terms that are only looked up could add up to all that is needed. Below that, more postings
+  // are added up, and far fewer documents are left to look up.
+  private static final double LOOKED_UP_SHARE = 0.7;
 
   // Adding any score to it, even zero, clears the sign.
   private static final double UNTOUCHED = -0.0;
@@ -89,8 +96,8 @@ final class MaxScore {
   /** With many terms, adding up the essential ones' postings is cheaper than looking them up. */
   private void windowByWindow(ScoredPostings[] terms, double[] weakerCanAdd) {
     int[] cursors = new int[terms.length];
-    for (int essential = 0; ; ) {
-      while (essential < terms.length && weakerCanAdd[essential + 1] < needed()) {
+    for (int essential = 0, size = FIRST_WINDOW; ; size = Math.min(4 * size, WINDOW)) {
+      while (essential < terms.length && weakerCanAdd[essential + 1] < LOOKED_UP_SHARE * needed()) {
         essential++;
       }
       int first = DocIdSetIterator.NO_MORE_DOCS;
@@ -100,7 +107,7 @@ final class MaxScore {
       if (first == DocIdSetIterator.NO_MORE_DOCS) {
         return;
       }
-      int end = (int) Math.min((long) first + WINDOW, DocIdSetIterator.NO_MORE_DOCS);
+      int end = (int) Math.min((long) first + size, DocIdSetIterator.NO_MORE_DOCS);
       count = 0;
       for (int i = essential; i < terms.length; i++) {
         cursors[i] = accumulate(terms[i], cursors[i], end);

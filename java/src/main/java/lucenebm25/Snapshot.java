@@ -23,6 +23,7 @@ final class Snapshot implements Closeable {
   /** How long Lucene's own searcher has worked on queries that the cache could have served. */
   final AtomicLong uncachedNanos = new AtomicLong();
 
+  final Object idOrderLock = new Object();
   volatile boolean cached;
 
   private final Map<Formula, IndexSearcher> searchers = new ConcurrentHashMap<>();
