@@ -29,9 +29,13 @@ _OPTIONS = [
     "--enable-native-access=ALL-UNNAMED",
     "-Dslf4j.internal.verbosity=WARN",  # for Pyserini
 ]
-# The optimizing compiler competes with the job for cores, and by default takes as long as a build
-# of a million documents. These keep it to the hottest methods, and to cheap optimizations of them.
+# Most jobs are short. So the quick compiler starts early, and the optimizing one, which by default
+# takes as long as a build of a million documents, keeps to the hottest methods and to cheap steps.
 _COMPILER = [
+    "-XX:Tier0InvokeNotifyFreqLog=4",
+    "-XX:Tier3InvocationThreshold=30",
+    "-XX:Tier3MinInvocationThreshold=15",
+    "-XX:Tier3CompileThreshold=400",
     "-XX:Tier4InvocationThreshold=50000",
     "-XX:Tier4MinInvocationThreshold=3000",
     "-XX:Tier4CompileThreshold=150000",

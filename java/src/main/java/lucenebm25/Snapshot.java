@@ -50,20 +50,21 @@ final class Snapshot implements Closeable {
         Version.LATEST.toString());
   }
 
-  /** Shares the segments that are still there. openIfChanged would read the commit twice. */
-  private static DirectoryReader reopen(DirectoryReader previous) throws IOException {
+  /**
+   * Shares the segments that are still there; openIfChanged would read the commit twice. Null if a
+   * writer got in the way, the folder now holds another index, or it is damaged.
+   */
+  private static DirectoryReader reopen(DirectoryReader previous) {
     List<LeafReader> known = new ArrayList<>();
     previous.leaves().forEach(leaf -> known.add(leaf.reader()));
     Directory folder = previous.directory();
     try {
-      return new SegmentInfos.FindSegmentsFile<DirectoryReader>(folder) {
-        @Override
-        protected DirectoryReader doBody(String file) throws IOException {
-          SegmentInfos commit = SegmentInfos.readCommit(folder, file);
-          return StandardDirectoryReader.open(folder, commit, known, null);
-        }
-      }.run();
-    } catch (IllegalStateException folderNowHoldsAnotherIndex) {
+      String file = SegmentInfos.getLastCommitSegmentsFileName(folder);
+      return file == null
+          ? null
+          : StandardDirectoryReader.open(
+              folder, SegmentInfos.readCommit(folder, file), known, null);
+    } catch (IOException | IllegalStateException openingAfreshWillTell) {
       return null;
     }
   }

@@ -12,12 +12,12 @@ import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.IndexWriterConfig.OpenMode;
+import org.apache.lucene.index.MergePolicy;
 import org.apache.lucene.index.MultiTerms;
 import org.apache.lucene.index.SlowCodecReaderWrapper;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
-import org.apache.lucene.index.TieredMergePolicy;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.store.Directory;
@@ -52,7 +52,7 @@ final class Writer implements Closeable {
     working = new Semaphore(threads);
     accepted = new Semaphore(BATCHES_A_THREAD * threads);
     segmentBytes = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 6 / threads);
-    TieredMergePolicy policy = new TieredMergePolicy().setSegmentsPerTier(20);
+    MergePolicy policy = new SizedMergePolicy();
     // Compound files cost a build a copy, and save a small change most of its fsyncs.
     policy.setNoCFSRatio(fresh ? 0 : 1);
     policy.setMaxCFSSegmentSizeMB(16);
