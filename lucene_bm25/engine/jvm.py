@@ -25,7 +25,6 @@ _OPTIONS = [
     "-Xss8m",  # by default the JVM cuts the main thread's stack to 1 MB, too little for Python
     "-Xlog:disable",
     "-XX:-UsePerfData",
-    *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
     "--enable-native-access=ALL-UNNAMED",
     "-Dslf4j.internal.verbosity=WARN",  # for Pyserini
 ]
