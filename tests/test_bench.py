@@ -116,6 +116,12 @@ def test_scale_builds_both_sizes(english):
     assert rows["index size, MB"]["values"]["growth"] > 1
 
 
+@pytest.mark.frameworks
+def test_stock_lucene_agrees_in_both_rows(english):
+    rows, _ = bench("stock", english)
+    assert [row["ratio"][1] for row in rows.values()] == ["lucene", "lucene"]
+
+
 @pytest.mark.pyserini
 def test_tuning_agrees_with_pyserini(english):
     library("pyserini")

@@ -11,7 +11,7 @@ from .. import engine
 from ..errors import InputError, UnsupportedError
 from . import chinese, names
 from .located import as_tokens, locate
-from .word_lists import Synonyms, WordList, synonym_groups, words
+from .word_lists import Synonyms, WordList, synonym_groups, with_jieba_words, words
 
 Tokenizer: TypeAlias = Callable[[str], Iterable[str]]
 
@@ -225,7 +225,9 @@ def _engine_analyzer(analyzer: Analyzer, on: engine.Engine) -> engine.Handle:
     handle = on.call(
         "analyzer",
         lucene=names.ENGINE[analyzer.name],
-        user_words=[] if analyzer.name == "jieba" else folded(analyzer.user_words),
+        user_words=folded(
+            with_jieba_words(() if analyzer.name == "jieba" else analyzer.user_words)
+        ),
         stopwords=None if analyzer.stopwords is None else folded(analyzer.stopwords),
         synonyms=[
             {"alias": f"={number}:{group[0]}", "members": analyzer._prepare(list(group))}

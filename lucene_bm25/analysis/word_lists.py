@@ -7,11 +7,13 @@ from typing import Any, TypeAlias
 
 from ..errors import InputError
 from ..inputs import read_word_list
+from .chinese import has_cjk
 
 WordList: TypeAlias = str | os.PathLike[str] | Iterable[str]
 Synonyms: TypeAlias = WordList | Iterable[Sequence[str]] | Mapping[str, str | Iterable[str]]
 
 _LONGEST_WORD = 255
+_FREQUENCY_AND_TAG = re.compile(r"( \d+)?( [a-z]+)?$")
 
 
 def _lines(source: Any) -> list[Any]:
@@ -29,6 +31,15 @@ def words(source: WordList) -> tuple[str, ...]:
         if not isinstance(word, str) or len(word) > _LONGEST_WORD:
             raise InputError(f"a word is text of up to {_LONGEST_WORD} characters: {word!r:.80}")
     return tuple(filter(None, (" ".join(word.split()) for word in lines)))
+
+
+def with_jieba_words(entries: Sequence[str]) -> list[str]:
+    """Adds the word of each Chinese entry that reads as a line of a jieba dictionary.
+
+    The entry stays, as "小米 14" may be a name rather than a word and its frequency.
+    """
+    bare = (_FREQUENCY_AND_TAG.sub("", entry) for entry in entries)
+    return [*entries, *filter(has_cjk, bare)]
 
 
 def synonym_groups(source: Synonyms) -> tuple[tuple[str, ...], ...]:

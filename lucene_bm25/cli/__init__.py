@@ -17,6 +17,8 @@ _PYTHON_OPTION = re.compile(
     r"\b(encoding|format|columns|\w+_column|overwrite|syntax|scoring|combine|operator|fields"
     r"|analyzer|where)=(?:True\b( \(--\w+\))?)?"
 )
+# A server's address may have been typed where a path belongs, and errors repeat paths.
+_LOGIN = re.compile(r"(?<![^\s/'\"])[^\s/'\":@]+:[^\s/]*@(?=[\w\[])")
 
 
 def _as_flag(match: re.Match[str]) -> str:
@@ -26,7 +28,8 @@ def _as_flag(match: re.Match[str]) -> str:
 
 
 def _complain(kind: str, message: object) -> None:
-    print(f"{kind}: {harmless(_PYTHON_OPTION.sub(_as_flag, str(message)))}", file=sys.stderr)
+    text = _PYTHON_OPTION.sub(_as_flag, _LOGIN.sub("", str(message)))
+    print(f"{kind}: {harmless(text)}", file=sys.stderr)
 
 
 def application() -> typer.Typer:

@@ -60,11 +60,13 @@ def _headless_table(file: TextFile, roles: Roles, options: Options) -> Table:
         return Table(delimiter, options.columns, line + is_header)
     width = len(data[0][1]) if data else 0
     swapped = width == 6 if layouts is _QRELS else width == 4 and data[0][1][1] in ("0", "Q0")
-    if is_header or swapped or width not in layouts:
-        hint = f"this looks like {'a run' if layouts is _QRELS else 'qrels'}; " * swapped
+    if swapped:
+        other = "a run, not qrels" if layouts is _QRELS else "qrels, not a run"
+        raise file.error(line, f"this looks like {other}; the run comes first, then the qrels")
+    if is_header or width not in layouts:
         raise file.error(
             line,
-            f"{hint}expected the columns {' '.join(layouts[max(layouts)])}, not {first!r:.120}; "
+            f"expected the columns {' '.join(layouts[max(layouts)])}, not {first!r:.120}; "
             "name other columns, in order, with columns=",
         )
     return Table(delimiter, layouts[width], line)

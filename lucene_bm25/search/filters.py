@@ -151,13 +151,13 @@ def _any_of(key: str, values: list[Any], kinds: list[str]) -> Node:
             by_kind["text"].append(metadata.text_term(value))
         elif isinstance(value, bool):
             by_kind["boolean"].append(str(value).lower())
-        elif isinstance(value, int) and value not in metadata.LONGS:
-            by_kind["bignum"].append(str(value))
+        elif metadata.is_beyond_longs(value):
+            by_kind["bignum"].append(str(int(value)))
             by_kind["integer"] += []
+            by_kind["float"] += []
         else:
             by_kind["float"] += [value + 0.0] if float(value) == value else []
-            is_long = math.isfinite(value) and value % 1 == 0 and int(value) in metadata.LONGS
-            by_kind["integer"] += [int(value)] if is_long else []
+            by_kind["integer"] += [int(value)] if math.isfinite(value) and value % 1 == 0 else []
     if by_kind:
         _require(key, set(by_kind), kinds, values[0])
     parts += [("in", field_name(kind, key), found) for kind, found in by_kind.items() if found]

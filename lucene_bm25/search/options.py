@@ -47,8 +47,12 @@ def check_options(
     operator: str = "or",
     minimum_should_match: int | str | None = None,
     syntax: bool = False,
+    **unknown: object,
 ) -> Options:
     """Refuses whatever the index cannot answer exactly as asked."""
+    if unknown:
+        known = ", ".join(SearchOptions.__annotations__)
+        raise InputError(f"unknown option {min(unknown)!r}; a search takes {known}")
     scoring = settings.scoring if scoring is None else as_scoring(scoring)
     weights = _weights(fields, settings)
     for name, _ in scoring.field_b:

@@ -33,6 +33,11 @@ def field_name(kind: str, key: str) -> str:
     return f"meta.{kind}.{key}"
 
 
+def is_beyond_longs(number: float) -> bool:
+    """Such a number is whole, and is matched by its digits, as a float may have rounded it."""
+    return LONGS.stop <= abs(number) < math.inf
+
+
 def text_term(text: str) -> str:
     """Long text is matched by its hash, as Lucene limits the size of a term."""
     if len(text) <= _LONGEST_TERM:
@@ -99,12 +104,12 @@ def _flatten_value(key: str, value: Any, depth: int, found: list[Any]) -> None:
         found.append((key, "text", text_term(value)))
         if value[4:5] == "-" and (moment := as_moment(value)):
             found.append((key, "date", microseconds(moment)))
-    elif kind is int and value in LONGS:
+    elif kind is int and abs(value) < LONGS.stop:
         found.append((key, "integer", value))
-    elif kind is int:
-        found += [(key, "float", _finite(key, value)), (key, "bignum", str(value))]
-    elif kind is float:
+    elif kind in (int, float):
         found.append((key, "float", _finite(key, value)))
+        if is_beyond_longs(value):
+            found.append((key, "bignum", str(int(value))))
     elif kind is bool:
         found.append((key, "boolean", str(value).lower()))
     elif value is None or (kind in (list, dict) and not value):

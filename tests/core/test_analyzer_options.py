@@ -143,3 +143,10 @@ def test_ready_tokens_are_indexed_exactly():
 def test_bad_options_are_refused(arguments, message):
     with pytest.raises(lb.InputError, match=message):
         lb.Analyzer(**arguments)
+
+
+def test_a_jieba_dictionary_gives_the_default_analyzer_its_words():
+    analyzer = lb.Analyzer(user_words=["云计算平台 5 n", "杭研大厦 nz", "小米 14", "iPhone 15"])
+    added = set(analyzer.analyze("云计算平台在杭研大厦，小米 14 和 iPhone 15"))
+    added -= set(lb.Analyzer().analyze("云计算平台在杭研大厦，小米 14 和 iPhone 15"))
+    assert added == {"云计算平台", "杭研大厦", "小米 14", "iphone 15"}

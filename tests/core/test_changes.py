@@ -1,6 +1,7 @@
 """Building, changing and damaging an index."""
 
 import os
+import random
 import shutil
 import threading
 
@@ -165,6 +166,58 @@ def test_a_second_writer_is_refused_while_searches_go_on(tmp_path):
         with pytest.raises(lb.LockedError):
             lb.Index.build(["cow"], tmp_path, overwrite=True)
     assert index.ids() == ["0", "1"]
+
+
+def test_two_writers_take_turns_and_the_idle_one_touches_nothing(tmp_path):
+    first, second = lb.Index.build(["a"], tmp_path), lb.Index.open(tmp_path)
+    for writer in (first, first, second, first, second, second):
+        writer.add(["a"])
+    with second.batch():
+        second.add(["a"] * 100)
+        second.delete("0")  # writes the new segment, which the first writer does not know
+        with pytest.raises(lb.LockedError):
+            first.add(["b"])
+    first.add(["a"])
+    with second.batch():
+        second.add(["a"] * 100)
+        second.delete("1")
+        first.close()
+    second.verify()
+    assert sorted(map(int, second.ids())) == list(range(2, 208))
+
+
+def test_an_idle_writer_notices_what_a_killed_one_left(tmp_path):
+    index = lb.Index.build(["a"], tmp_path)
+    index.add(["b"])
+    for generation in "23456":
+        (tmp_path / f"_{generation}.cfs").write_text("half written")
+    (tmp_path / "pending_segments_3").write_text("half written")
+    index.add(["c"])
+    index.verify()
+    assert index.ids() == ["0", "1", "2"]
+    assert not [file for file in tmp_path.iterdir() if file.read_bytes() == b"half written"]
+
+
+def test_an_idle_writer_notices_another_index_under_the_same_file_names(tmp_path):
+    index = lb.Index.build(["old"], tmp_path / "index")
+    index.add(["old"])
+    names = sorted(os.listdir(index.path))  # noqa: PTH208
+    shutil.rmtree(index.path)
+    with lb.Index.build(["new"], index.path) as other:
+        other.add(["new"])
+    assert sorted(os.listdir(index.path)) == names  # noqa: PTH208
+    index.add(["new"])
+    index.verify()
+    assert [document.text for document in index.documents()] == ["new"] * 3
+
+
+def test_small_changes_are_merged_with_each_other_and_leave_a_large_segment_alone(tmp_path):
+    noise = random.Random(0).randbytes
+    index = lb.Index.build([{"text": "a", "n": noise(2_000_000).hex()}], tmp_path)
+    for _ in range(40):
+        index.add(["b"])
+        assert index.info().segments <= 7
+    assert (tmp_path / "_0.fdt").exists()
 
 
 def test_threads_that_share_an_index_take_turns_writing():

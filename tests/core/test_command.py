@@ -163,3 +163,10 @@ def test_messages_spell_options_as_flags(cli, tmp_path):
     assert "with --encoding (such" in cli("add", "ix", "new.jsonl", status=1)
     misspelt = cli("add", "ix", EXAMPLES / "corpus.jsonl", "--id-column", "key", status=1)
     assert "--id-column 'key' is not among" in misspelt
+
+
+@pytest.mark.parametrize("address", ["http://me:s3cret@host:9200/docs", "me:s3cret@host:9200/docs"])
+def test_an_address_in_place_of_a_path_is_repeated_without_its_login(cli, address):
+    message = cli("search", address, "heat", status=1)
+    assert "host:9200" in message
+    assert "s3cret" not in message

@@ -64,6 +64,14 @@ def test_a_filter_keeps_these_documents_and_their_scores(index, where, expected)
     assert index.ids(where) == list(expected)
 
 
+def test_huge_numbers_are_equal_as_in_python():
+    numbers = [10**20, 1e20, 10**20 + 1, 2**63, 2.0**63, 2**63 - 1, -(2.0**63), -(2**63) - 1, 1e300]
+    with lb.Index.build({"text": "a", "n": number} for number in numbers) as index:
+        for wanted in [*numbers, int(1e300), 10**400, math.inf]:
+            equal = [str(at) for at, number in enumerate(numbers) if number == wanted]
+            assert index.ids({"n": wanted}) == equal
+
+
 def test_metadata_comes_back_as_given(index):
     assert repr({hit.id: hit.metadata for hit in index.search("text")}) == repr(METADATA)
 

@@ -40,7 +40,7 @@ def written(path, texts, analyzer, *, store=True, fields=("contents",), on=engin
     analyzer = as_analyzer(analyzer)
     settings = Settings(dict.fromkeys(fields, analyzer), lb.Scoring(), store)
     documents = lb.read_corpus(texts).batches()
-    number, _ = on.call("writer", path=str(path), create=True, threads=1)
+    number = on.call("writer", path=str(path), create=True, threads=1)
     handle = analyzer._handle(on)
     with preparing(settings, 1) as columns:
         for batch in documents:
@@ -56,7 +56,7 @@ def written(path, texts, analyzer, *, store=True, fields=("contents",), on=engin
                 for name in fields
             ]
             on.call("add", writer=number, positions=True, **packed)
-    on.call("merge", writer=number)
+    on.call("flush", writer=number)
     on.call("commit", writer=number, data={})
     engine.Handle(on, number).release()
     return path

@@ -230,3 +230,22 @@ def test_a_lean_index_says_what_it_lacks():
         ]:
             with pytest.raises(lb.UnsupportedError, match=lacking):
                 use()
+
+
+def test_a_misspelt_option_is_named():
+    with lb.Index.build(["a"]) as index, pytest.raises(lb.InputError, match=r"'filter'.*where"):
+        index.search("a", filter={"n": 1})
+
+
+@pytest.mark.parametrize("documents", [3, 1900])
+def test_phrases_hold_across_long_gaps_and_at_far_positions(documents):
+    """The larger case has too many documents and positions to pack both into one int."""
+    far = 2**21 if documents > 3 else 40
+    texts = ["cat dog"] * (documents - 1) + [f"cat {'a ' * far}dog cat {'a ' * 20}hen"]
+    with lb.Index.build([*texts, *["cat dog"] * 150], analyzer="english", threads=1) as index:
+        index.verify()
+        last = [str(documents - 1)]
+        assert ids(index.search('"dog cat"', syntax=True)) == last
+        assert ids(index.search(f'"cat {"a " * 20}hen"', syntax=True)) == last
+        assert not index.search(f'"cat {"a " * 19}hen"', syntax=True)
+        assert index.count('"cat dog"', syntax=True) == len(index) - 1

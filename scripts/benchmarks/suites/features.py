@@ -10,7 +10,8 @@ Rows (--rows):
   phrase     Two or three adjacent words, drawn from the corpus.
   highlight  A search, and an HTML snippet for each hit.
   replace    The median time to replace 1 and 1,000 documents, on disk, and find them again; in a
-             copy of the index, and of an index of every tenth document.
+             copy of the index, and of an index of every tenth document. The mean includes a new
+             process's first change, and the changes that wait for a merge.
 
 The command fails if the top 10 overlap by less than half, a snippet has no mark in it, or a
 replacement is not found.
@@ -121,10 +122,12 @@ def add_replacements(contest: Contest, label: str) -> None:
         shutil.copytree(original, copy)
         os.sync()
         which, seconds = (name, copy, threads), contest.args.seconds
-        medians = process.call(time_replacements, which=which, records=records, seconds=seconds)
+        outcome = process.call(time_replacements, which=which, records=records, seconds=seconds)
         shutil.rmtree(copy)
-        for count, median in medians.value.items():
-            contest.table.add(f"replace {count:,}{label}, ms", name, 1000 * median, "lower")
+        for count, times in outcome.value.items():
+            row = f"replace {count:,}{label}"
+            contest.table.add(f"{row}, ms", name, 1000 * statistics.median(times), "lower")
+            contest.table.add(f"{row}, mean, ms", name, 1000 * statistics.mean(times), "lower")
 
 
 def time_searches(
@@ -157,10 +160,10 @@ def time_snippets(
 
 def time_replacements(
     which: jobs.Which, records: list[inputs.Record], seconds: float
-) -> dict[int, float]:
+) -> dict[int, list[float]]:
     """Runs in the engine's process. Each round adds a new word to its documents and seeks it."""
     engine, sample = jobs.ready(which, 10), random.Random(0).sample
-    medians = {}
+    times_by_count = {}
     for count in (min(count, len(records)) for count in REPLACED):
         times: list[float] = []
         while len(times) < FEWEST_ROUNDS or sum(times) < seconds:
@@ -173,5 +176,5 @@ def time_replacements(
             (found,) = engine.rankings(engine.search_many([word], count + 1))
             if found.keys() != {record["_id"] for record in changed}:
                 raise RuntimeError(f"{count} documents were replaced, and {len(found)} found")
-        medians[count] = statistics.median(times)
-    return medians
+        times_by_count[count] = times
+    return times_by_count

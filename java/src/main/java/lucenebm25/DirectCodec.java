@@ -1,12 +1,12 @@
 package lucenebm25;
 
 import java.io.IOException;
+import org.apache.lucene.codecs.Codec;
 import org.apache.lucene.codecs.FieldsConsumer;
 import org.apache.lucene.codecs.FieldsProducer;
+import org.apache.lucene.codecs.FilterCodec;
 import org.apache.lucene.codecs.NormsProducer;
 import org.apache.lucene.codecs.PostingsFormat;
-import org.apache.lucene.codecs.lucene103.Lucene103Codec;
-import org.apache.lucene.codecs.lucene103.Lucene103PostingsFormat;
 import org.apache.lucene.index.Fields;
 import org.apache.lucene.index.MergeState;
 import org.apache.lucene.index.SegmentReadState;
@@ -16,24 +16,25 @@ import org.apache.lucene.index.SegmentWriteState;
  * Lucene's default codec, under its own name and writing the same bytes. It spares a lone segment,
  * which is what addIndexes gets, the layers that interleave and renumber the postings of several.
  */
-final class DirectCodec extends Lucene103Codec {
-  private static final PostingsFormat STOCK = new Lucene103PostingsFormat();
-  private static final PostingsFormat DIRECT =
-      new PostingsFormat(STOCK.getName()) {
-        @Override
-        public FieldsConsumer fieldsConsumer(SegmentWriteState state) throws IOException {
-          return new Consumer(STOCK.fieldsConsumer(state));
-        }
-
-        @Override
-        public FieldsProducer fieldsProducer(SegmentReadState state) throws IOException {
-          return STOCK.fieldsProducer(state);
-        }
-      };
+final class DirectCodec extends FilterCodec {
+  DirectCodec() {
+    super(Codec.getDefault().getName(), Codec.getDefault());
+  }
 
   @Override
-  public PostingsFormat getPostingsFormatForField(String field) {
-    return DIRECT;
+  public PostingsFormat postingsFormat() {
+    PostingsFormat stock = delegate.postingsFormat();
+    return new PostingsFormat(stock.getName()) {
+      @Override
+      public FieldsConsumer fieldsConsumer(SegmentWriteState state) throws IOException {
+        return new Consumer(stock.fieldsConsumer(state));
+      }
+
+      @Override
+      public FieldsProducer fieldsProducer(SegmentReadState state) throws IOException {
+        return stock.fieldsProducer(state);
+      }
+    };
   }
 
   private static final class Consumer extends FieldsConsumer {
