@@ -220,6 +220,13 @@ def test_small_changes_are_merged_with_each_other_and_leave_a_large_segment_alon
     assert (tmp_path / "_0.fdt").exists()
 
 
+def test_deleted_documents_do_not_pile_up():
+    with lb.Index.build(["a"] * 100) as index:
+        for start in range(0, 200, 10):
+            index.add({"id": id % 100, "text": "b"} for id in range(start, start + 10))
+            assert index.info().deleted <= 25
+
+
 def test_threads_that_share_an_index_take_turns_writing():
     with lb.Index.build([]) as index:
         threads = [threading.Thread(target=index.add, args=[["a", "b"]]) for _ in range(6)]
