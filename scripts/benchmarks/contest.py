@@ -120,6 +120,7 @@ class Contest:
         topics.write_text("".join(lines), encoding="utf-8")
         command = [Path(sys.executable).with_name("lucene-bm25"), "run", self.corpus.folder / name]
         options = ["-o", output, "-k", str(RUN_DEPTH), "--threads", str(self.args.threads)]
+        options += ["--tag", "run"]  # as in the peers' files
         return process.run([*command, topics, *options]).seconds
 
     def check_agreement(self, least: float) -> None:

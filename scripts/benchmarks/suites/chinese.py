@@ -1,10 +1,10 @@
 """Chinese with no options, beside jieba and bm25s.
 
 The rows are measured as in the search suite. Our index stores text and positions, and `search`
-loads the text; bm25s keeps only ids. Our build is repeated on the corpus several times over, to
-show whether memory grows.
+loads the text; bm25s keeps only ids. jieba runs as it comes, in one process, and again in a pool
+of processes. Our build is repeated on the corpus several times over, to show whether memory grows.
 
-The two cut text differently, and only we match Simplified with Traditional, so their hits overlap
+We cut text differently, and only we match Simplified with Traditional, so the hits overlap
 less than in English. The command fails if the top 10 overlap by less than 15%.
 """
 
@@ -15,7 +15,7 @@ from .. import engines, inputs
 from ..contest import Contest
 from ..table import Table
 
-NAMES = ["ours-defaults", "jieba+bm25s"]
+NAMES = ["ours-defaults", "jieba+bm25s", "jieba-pool+bm25s"]
 ROWS = ["build", "memory", "search", "cold"]
 
 
