@@ -16,14 +16,14 @@ from .documents import as_ids
 from .errors import InputError, UnsupportedError
 from .inputs import read_corpus
 from .scoring import Scoring, as_scoring
-from .search.commit import Source
+from .search.commit import Commit, Source
 from .search.filters import Where, is_empty, parse_where
 from .search.searcher import Searcher
 from .storage.folders import as_path
 from .storage.passages import Passages
 from .storage.settings import Fields
 from .writing import building
-from .writing.transaction import Transaction, numbered, without_duplicates
+from .writing.transaction import IdleWriter, Transaction, numbered, without_duplicates
 
 if TYPE_CHECKING:
     from .servers import Export
@@ -40,7 +40,7 @@ class Index(Searcher):
         super().__init__(source)
         self._writing = threading.RLock()
         self._transaction: Transaction | None = None
-        self._idle_writer: engine.Handle | None = None
+        self._idle_writer: IdleWriter | None = None
         self._remove_folder: weakref.finalize[..., Index] | None = None
 
     @classmethod
@@ -139,7 +139,14 @@ class Index(Searcher):
                 with transaction as self._transaction:
                     yield transaction
             finally:
-                self._transaction, self._idle_writer = None, transaction.idle_writer
+                self._transaction = None
+                self._idle_writer = transaction.left_idle if self._commit else None
+
+    def _on_new_commit(self, commit: Commit) -> None:
+        # After another writer's commit ours is of no use, and would hold on to deleted files.
+        idle = self._idle_writer
+        if idle and idle.commit_file != commit.file:
+            self._idle_writer = None
 
     @contextmanager
     def batch(self) -> Iterator[Self]:

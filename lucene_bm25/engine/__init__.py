@@ -1,5 +1,7 @@
 """Calls to the Java engine: one MessagePack request, one answer."""
 
+import _thread
+import itertools
 import os
 import threading
 import weakref
@@ -12,6 +14,7 @@ from .. import errors, limits
 from . import jvm
 
 _LARGE_REQUEST = 1 << 18
+_reserved = itertools.count(-1, -1)
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder().decode
 
@@ -99,15 +102,29 @@ call = CURRENT.call
 class Handle:
     """An object in an engine. `release` closes it, and so does dropping the last reference."""
 
-    def __init__(self, engine: Engine, number: int) -> None:
-        self.number = number
-        self.release = weakref.finalize(self, _release, engine, number)
-        self.release.atexit = False
+    def __init__(self, engine: Engine, number: int | None = None) -> None:
+        """Without a number it reserves one, so that Ctrl-C cannot orphan the object to be made."""
+        self.number = next(_reserved) if number is None else number
+        self._engine = engine
+        self._finalizer = weakref.finalize(self, _release_dropped, engine, self.number)
+        self._finalizer.atexit = False
+
+    def release(self) -> None:
+        """Closes the object, unless that has been done."""
+        _release(self._engine, self.number)
+        self._finalizer.detach()
 
 
 def _release(engine: Engine, number: int) -> None:
     if jvm.is_usable():
         engine.call("release", handle=number)
+
+
+def _release_dropped(engine: Engine, number: int) -> None:
+    try:
+        _release(engine, number)
+    except KeyboardInterrupt:  # Python ignores what a finalizer raises, so it must come again
+        threading.Timer(0.01, _thread.interrupt_main).start()
 
 
 def pack(value: object) -> bytes:

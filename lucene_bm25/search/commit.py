@@ -36,9 +36,9 @@ class Commit:
     def __init__(self, source: Source, previous: "Commit | None" = None) -> None:
         self.source = source
         self.engine: engine.Engine = previous.engine if previous else engine.CURRENT
-        number, file, data, self.size, self.lucene_version = self._open(previous)
+        number, self.file, data, self.size, self.lucene_version = self._open(previous)
         self.handle = engine.Handle(self.engine, number)
-        self._file = str(source.path / file)
+        self._path = str(source.path / self.file)
         self._stamp = self._read_stamp()
         self.is_ours = COMMIT_KEY in data
         self.settings = self._read_settings(data)
@@ -76,7 +76,7 @@ class Commit:
 
     def _read_stamp(self) -> tuple[int, int] | None:
         try:
-            status = os.stat(self._file)  # noqa: PTH116  (twice as fast, and on every search)
+            status = os.stat(self._path)  # noqa: PTH116  (twice as fast, and on every search)
         except OSError:
             return None
         return status.st_ino, status.st_mtime_ns

@@ -46,7 +46,11 @@ class Searcher:
                 raise InputError("the index is closed")
             if not self._commit.is_latest():
                 self._commit = Commit(self._source, self._commit)
+                self._on_new_commit(self._commit)
             return self._commit
+
+    def _on_new_commit(self, commit: Commit) -> None:
+        """For the writing half."""
 
     def _request(
         self, query: Query, options: SearchOptions, feedback: RM3 | None = None

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
@@ -21,45 +21,53 @@ from ..storage.settings import COMMIT_KEY, Settings
 from .columns import preparing
 
 
-class Transaction:
-    """Holds the index's write lock. A `with` block that ends without an error commits.
+class IdleWriter(NamedTuple):
+    """The engine's writer, unlocked, and the file of its commit. It speeds up the next change."""
 
-    After that, `idle_writer` may hold the engine's writer, unlocked, to start the next one faster.
-    """
+    handle: engine.Handle
+    commit_file: str
+
+
+class Transaction:
+    """A `with` block that holds the index's write lock, and commits if it ends without an error."""
+
+    settings: Settings
 
     def __init__(
-        self,
-        path: Path,
-        threads: int,
-        start: Settings | Source,
-        idle_writer: engine.Handle | None = None,
+        self, path: Path, threads: int, start: Settings | Source, idle: IdleWriter | None = None
     ) -> None:
         """Starts a new index with these settings, or goes on from the latest commit of one."""
-        self._threads = threads
+        self._path, self._threads, self._start = path, threads, start
         self._is_new = isinstance(start, Settings)
-        self.idle_writer: engine.Handle | None = None
-        if idle_writer and engine.call("resume", writer=idle_writer.number):
-            self._writer = idle_writer
-        else:
-            number = engine.call("writer", path=str(path), create=self._is_new, threads=threads)
-            self._writer = engine.Handle(engine.CURRENT, number)
-        try:
-            # Read under the lock: another process may have committed since the caller last looked.
-            self.settings = (
-                start
-                if isinstance(start, Settings)
-                else Settings.from_json(self._call("commit_data")[COMMIT_KEY], start.tokenizer)
-            )
-        except BaseException:
-            self._writer.release()
-            raise
+        self._can_resume = idle is not None
+        self._writer = idle.handle if idle else engine.Handle(engine.CURRENT)
+        self.left_idle: IdleWriter | None = None
         self.fields_with_text: set[str] = set()
         self._unflushed: set[str | None] = set()
         self._merge_fully = False
         self._is_broken = False
 
     def __enter__(self) -> Self:
+        try:
+            self._lock()
+            if isinstance(self._start, Settings):
+                self.settings = self._start
+            else:
+                # Read under the lock: another process may have committed since the caller looked.
+                stored = self._call("commit_data")[COMMIT_KEY]
+                self.settings = Settings.from_json(stored, self._start.tokenizer)
+        except BaseException:
+            self._writer.release()
+            raise
         return self
+
+    def _lock(self) -> None:
+        if self._can_resume:
+            if self._call("resume"):
+                return
+            self._writer.release()
+            self._writer = engine.Handle(engine.CURRENT)
+        self._call("writer", path=str(self._path), create=self._is_new, threads=self._threads)
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
@@ -70,10 +78,10 @@ class Transaction:
                     raise InputError("a change in this batch failed, so none of it was committed")
                 if self._call("start_merges") or self._merge_fully:
                     self._call_long("finish_merges", fully=self._merge_fully)
-                if self._call("commit", data={COMMIT_KEY: self.settings.to_json()}):
-                    self.idle_writer = self._writer
+                if file := self._call("commit", data={COMMIT_KEY: self.settings.to_json()}):
+                    self.left_idle = IdleWriter(self._writer, file)
         finally:
-            if self.idle_writer is None:
+            if self.left_idle is None:
                 self._writer.release()
 
     def _call(self, op: str, **request: object) -> Any:

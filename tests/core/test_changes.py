@@ -4,11 +4,13 @@ import os
 import random
 import shutil
 import threading
+from pathlib import Path
 
 import pytest
 from support import ids, pairs, python
 
 import lucene_bm25 as lb
+from lucene_bm25 import engine
 from lucene_bm25.storage import settings
 
 
@@ -218,6 +220,52 @@ def test_small_changes_are_merged_with_each_other_and_leave_a_large_segment_alon
         index.add(["b"])
         assert index.info().segments <= 7
     assert (tmp_path / "_0.fdt").exists()
+
+
+@pytest.mark.parametrize("op", ["writer", "resume"])
+def test_ctrl_c_as_the_lock_is_taken_leaves_it_free(tmp_path, monkeypatch, op):
+    index, call = lb.Index.build(["a"], tmp_path), engine.call
+    if op == "resume":
+        index.add(["b"])
+
+    def interrupted(name, **request):
+        answer = call(name, **request)
+        if name == op:
+            raise KeyboardInterrupt
+        return answer
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as kept_as_in_a_notebook:
+        patch.setattr(engine, "call", interrupted)
+        index.add(["c"])
+    assert lb.Index.open(tmp_path).delete("0") == 1
+    assert kept_as_in_a_notebook.traceback
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux")
+def test_an_idle_writer_lets_go_of_files_that_another_has_deleted(tmp_path):
+    def mapped():
+        return [line for line in Path("/proc/self/maps").read_text().splitlines() if name in line]
+
+    name = str(tmp_path / "_0.fdt")
+    index = lb.Index.build([random.Random(0).randbytes(50_000).hex(" ")], tmp_path)
+    index.add(["b"])
+    assert mapped()
+    lb.Index.build(["new"], tmp_path, overwrite=True).close()
+    assert (len(index), mapped()) == (1, [])
+
+
+def test_large_changes_leave_nothing_in_the_heap(tmp_path):
+    code = """
+        import random, sys, lucene_bm25 as lb
+        index, noise = lb.Index.build(["a"], sys.argv[1]), random.Random(0).randbytes
+        marks = bytes(b"!$%&()+-/<=>?@[]^{|}~"[n % 21] for n in range(256))
+        for _ in range(30):
+            with index.batch():
+                index.add(noise(5000).translate(marks).decode() for _ in range(1000))
+                index.delete("nobody")
+        print(len(index))
+    """
+    assert python(code, tmp_path, env={"LUCENE_BM25_HEAP": "40m"}).stdout == "30001\n"
 
 
 def test_deleted_documents_do_not_pile_up():

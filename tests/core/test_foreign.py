@@ -40,7 +40,9 @@ def written(path, texts, analyzer, *, store=True, fields=("contents",), on=engin
     analyzer = as_analyzer(analyzer)
     settings = Settings(dict.fromkeys(fields, analyzer), lb.Scoring(), store)
     documents = lb.read_corpus(texts).batches()
-    number = on.call("writer", path=str(path), create=True, threads=1)
+    writer = engine.Handle(on)
+    number = writer.number
+    on.call("writer", writer=number, path=str(path), create=True, threads=1)
     handle = analyzer._handle(on)
     with preparing(settings, 1) as columns:
         for batch in documents:
@@ -58,7 +60,7 @@ def written(path, texts, analyzer, *, store=True, fields=("contents",), on=engin
             on.call("add", writer=number, positions=True, **packed)
     on.call("flush", writer=number)
     on.call("commit", writer=number, data={})
-    engine.Handle(on, number).release()
+    writer.release()
     return path
 
 

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.lucene.index.BinaryDocValues;
+import org.apache.lucene.index.CodecReader;
 import org.apache.lucene.index.FieldInfo;
 import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.LeafReaderContext;
@@ -27,6 +28,7 @@ import org.apache.lucene.util.FixedBitSet;
 /** Goes between Lucene's document numbers and ids, stored text and filters. */
 final class Documents {
   private static final int PAGE = 4096;
+  private static final int DENSE = 32;
 
   private Documents() {}
 
@@ -111,11 +113,25 @@ final class Documents {
 
   /** Each document's raw JSON; failing that its stored contents, as a list of one; or null. */
   static List<Object> stored(IndexReader reader, int[] documents) throws IOException {
-    StoredFields fields = reader.storedFields();
     Object[] texts = new Object[documents.length];
-    for (long entry : ascending(documents)) {
+    long[] order = ascending(documents);
+    LeafReaderContext leaf = null;
+    StoredFields fields = null;
+    for (int i = 0; i < order.length; i++) {
+      long entry = order[i];
+      int document = (int) (entry >> 32);
+      if (leaf == null || document >= leaf.docBase + leaf.reader().maxDoc()) {
+        leaf = leafOf(reader, document);
+        // A merge's reader keeps the block that it has decompressed, which pays among neighbours.
+        boolean isDense =
+            i + DENSE < order.length && (order[i + DENSE] >> 32) < document + 4 * DENSE;
+        fields =
+            isDense
+                ? ((CodecReader) leaf.reader()).getFieldsReader().getMergeInstance()
+                : leaf.reader().storedFields();
+      }
       fields.document(
-          (int) (entry >> 32),
+          document - leaf.docBase,
           new StoredFieldVisitor() {
             @Override
             public Status needsField(FieldInfo field) {

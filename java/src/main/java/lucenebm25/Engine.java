@@ -53,7 +53,7 @@ public final class Engine implements UnaryOperator<byte[]> {
       case "document_vectors" ->
           new SparseVectors(request)
               .documents(request.integer("start"), request.integer("entries"));
-      case "writer" -> Handles.add(new Writer(request));
+      case "writer" -> Handles.put(request.integer("writer"), new Writer(request));
       case "release" -> Handles.release(request.integer("handle"));
       default -> {
         if (op.startsWith("foreign.")) {

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.lucene.util.IOUtils;
 
 /** The objects that Python holds by number. */
 final class Handles {
@@ -19,12 +20,18 @@ final class Handles {
     return handle;
   }
 
+  /** Under a negative number that Python chose, and will release whether or not this is reached. */
+  static Object put(int handle, Closeable object) {
+    OBJECTS.put(handle, object);
+    return null;
+  }
+
   static Closeable get(int handle) {
     return OBJECTS.get(handle);
   }
 
   static Object release(int handle) throws IOException {
-    OBJECTS.remove(handle).close();
+    IOUtils.close(OBJECTS.remove(handle));
     return null;
   }
 }

@@ -3,15 +3,13 @@ package lucenebm25;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import org.apache.lucene.index.IndexFileNames;
+import java.util.Arrays;
 import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.store.AlreadyClosedException;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FilterDirectory;
 import org.apache.lucene.store.Lock;
-import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOUtils;
 
 /**
@@ -19,10 +17,20 @@ import org.apache.lucene.util.IOUtils;
  * touch no file, because it asks {@link #ensureValid} before each write and each deletion.
  */
 final class Lease extends Lock {
+  /**
+   * The names show what a killed writer has left behind. A commit's file holds a random id, which
+   * tells it from that of an index rebuilt under the same names.
+   */
+  private record Contents(String[] names, String commitFile, byte[] commit) {
+    boolean isSame(Contents other) {
+      return Arrays.equals(names, other.names) && Arrays.equals(commit, other.commit);
+    }
+  }
+
   private final Directory directory;
   private final Path path;
   private volatile Lock held;
-  private List<Object> left;
+  private Contents left;
 
   Lease(Directory directory, Path path) throws IOException {
     this.directory = directory;
@@ -44,10 +52,11 @@ final class Lease extends Lock {
     return held != null;
   }
 
-  /** Lets other writers in. */
-  void suspend() throws IOException {
+  /** Lets other writers in, and gives the name of the commit's file. */
+  String suspend() throws IOException {
     left = contents();
     close();
+    return left.commitFile();
   }
 
   /** Takes the lock again, unless the folder is no longer as it was left. */
@@ -55,7 +64,7 @@ final class Lease extends Lock {
     boolean isAsLeft = false;
     held = directory.obtainLock(IndexWriter.WRITE_LOCK_NAME);
     try {
-      isAsLeft = left.equals(contents());
+      isAsLeft = left.isSame(contents());
     } finally {
       if (!isAsLeft) {
         close();
@@ -64,19 +73,10 @@ final class Lease extends Lock {
     return isAsLeft;
   }
 
-  /**
-   * The names show what a killed writer has left behind. A commit's file holds a random id, which
-   * tells it from that of an index rebuilt under the same names.
-   */
-  private List<Object> contents() throws IOException {
-    List<Object> contents = new ArrayList<>();
-    for (String name : directory.listAll()) {
-      contents.add(name);
-      if (name.startsWith(IndexFileNames.SEGMENTS)) {
-        contents.add(new BytesRef(Files.readAllBytes(path.resolve(name))));
-      }
-    }
-    return contents;
+  private Contents contents() throws IOException {
+    String[] names = directory.listAll();
+    String file = SegmentInfos.getLastCommitSegmentsFileName(names);
+    return new Contents(names, file, file == null ? null : Files.readAllBytes(path.resolve(file)));
   }
 
   @Override

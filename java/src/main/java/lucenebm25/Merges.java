@@ -27,6 +27,7 @@ final class Merges extends MergeScheduler {
     this.onFailure = onFailure;
   }
 
+  /** A new segment has no size yet, and counts as small: its buffer's budget bounds it. */
   private static boolean isSmall(OneMerge merge) {
     return merge.totalBytesSize() < SMALL_BYTES;
   }
@@ -34,27 +35,35 @@ final class Merges extends MergeScheduler {
   @Override
   public void merge(MergeSource source, MergeTrigger trigger) throws IOException {
     for (OneMerge merge; (merge = source.getNextMerge()) != null; ) {
-      if (isSmall(merge)) {
+      if (isSmall(merge) || !start(source, merge)) {
         source.merge(merge);
-      } else {
-        start(source, merge);
       }
     }
   }
 
-  private void start(MergeSource source, OneMerge merge) {
+  /**
+   * False if no thread can be had. A merge that is taken must run, or a rollback waits for ever.
+   */
+  private boolean start(MergeSource source, OneMerge merge) {
     running.register();
-    Parallel.THREADS.execute(
-        () -> {
-          try {
-            source.merge(merge);
-            merge(source, MergeTrigger.MERGE_FINISHED);
-          } catch (Throwable error) {
-            onFailure.accept(error);
-          } finally {
-            running.arriveAndDeregister();
-          }
-        });
+    try {
+      Parallel.THREADS.execute(() -> run(source, merge));
+      return true;
+    } catch (OutOfMemoryError noThread) {
+      running.arriveAndDeregister();
+      return false;
+    }
+  }
+
+  private void run(MergeSource source, OneMerge merge) {
+    try {
+      source.merge(merge);
+      merge(source, MergeTrigger.MERGE_FINISHED);
+    } catch (Throwable error) {
+      onFailure.accept(error);
+    } finally {
+      running.arriveAndDeregister();
+    }
   }
 
   boolean areRunning() {

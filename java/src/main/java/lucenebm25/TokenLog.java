@@ -25,6 +25,7 @@ final class TokenLog {
     startRun(document, 1).add(term << STEP_BITS);
   }
 
+  /** Relies on positions never going back, as {@link Tokens} promises. */
   void add(int document, Tokens tokens, boolean withPositions) {
     IntList page = startRun(document, tokens.size);
     int[] items = page.items;

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
@@ -21,6 +22,7 @@ import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.IOContext;
 import org.apache.lucene.store.NRTCachingDirectory;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOUtils;
@@ -31,6 +33,7 @@ import org.apache.lucene.util.IOUtils;
  */
 final class Writer implements Closeable {
   private static final int FEW_DOCUMENTS = 16;
+  private static final long SMALL_CHANGE_BYTES = 4 << 20;
   private static final int BATCHES_A_THREAD = 6;
 
   private final Lease lease;
@@ -43,6 +46,7 @@ final class Writer implements Closeable {
   private final Merges merges = new Merges(this::fail);
   private final long segmentBytes;
   private final Deque<BufferedSegment> buffered = new ConcurrentLinkedDeque<>();
+  private final AtomicLong addedBytes = new AtomicLong();
   private DirectoryReader reader;
   private BytesRef largestNumber = new BytesRef();
 
@@ -66,9 +70,18 @@ final class Writer implements Closeable {
             .setCommitOnClose(false);
     Folder folder = new Folder(request.path("path"));
     lease = new Lease(folder, request.path("path"));
-    // The parts of a small compound file never reach the disk.
-    Directory files = fresh ? folder : new NRTCachingDirectory(folder, 1, 4);
-    writer = new IndexWriter(lease.lockOf(files), config);
+    writer = new IndexWriter(lease.lockOf(fresh ? folder : withSmallFilesCached(folder)), config);
+  }
+
+  /** The parts of a small change's compound file need never reach the disk. */
+  private Directory withSmallFilesCached(Folder folder) {
+    return new NRTCachingDirectory(folder, 1, 4) {
+      @Override
+      protected boolean doCacheWrite(String name, IOContext context) {
+        // addIndexes gives no size to go by.
+        return addedBytes.get() < SMALL_CHANGE_BYTES && super.doCacheWrite(name, context);
+      }
+    };
   }
 
   Object call(String op, Message request) throws IOException {
@@ -121,39 +134,31 @@ final class Writer implements Closeable {
     return null;
   }
 
+  /** A batch is done with once it is analyzed, so a drain does not wait for a segment's writing. */
   private void index(Message batch) {
     working.acquireUninterruptibly();
-    try {
-      BufferedSegment full = buffer(batch);
-      if (full != null) {
-        write(full);
-      }
-    } catch (Throwable error) {
-      fail(error);
-    } finally {
-      working.release();
-    }
-  }
-
-  /** Returns the segment if the batch has filled it. */
-  private BufferedSegment buffer(Message batch) {
+    boolean isAnalyzed = false;
     try {
       BufferedSegment unfinished = buffered.pollFirst();
       BufferedSegment segment = unfinished == null ? new BufferedSegment() : unfinished;
       segment.add(batch);
-      if (segment.bytes() >= segmentBytes) {
-        return segment;
+      if (segment.bytes() < segmentBytes) {
+        buffered.addFirst(segment);
+      } else {
+        isAnalyzed = true;
+        accepted.release();
+        write(segment);
       }
-      buffered.addFirst(segment);
     } catch (Throwable error) {
-      fail(error); // before a drain can return
+      fail(error);
     } finally {
-      accepted.release();
+      accepted.release(isAnalyzed ? 0 : 1);
+      working.release();
     }
-    return null;
   }
 
   private void write(BufferedSegment segment) throws IOException {
+    addedBytes.addAndGet(segment.bytes());
     writer.addIndexes(SlowCodecReaderWrapper.wrap(segment));
   }
 
@@ -252,8 +257,8 @@ final class Writer implements Closeable {
     return null;
   }
 
-  /** Commits and unlocks. True if the writer can be resumed. */
-  private boolean commit(Message data) throws IOException {
+  /** If the writer can be resumed, it is unlocked afterwards, and gives the commit's file. */
+  private String commit(Message data) throws IOException {
     Map<String, String> commitData = new HashMap<>();
     for (String key : data.values().keySet()) {
       commitData.put(key, data.string(key));
@@ -263,12 +268,15 @@ final class Writer implements Closeable {
     reader = null;
     writer.setLiveCommitData(commitData.entrySet());
     writer.commit();
-    // A merge that the commit set off would be left lying in the folder.
-    if (fresh || merges.areRunning() || writer.hasUncommittedChanges()) {
-      return false;
+    addedBytes.set(0);
+    try {
+      // A merge that the commit set off would be left lying in the folder.
+      return fresh || merges.areRunning() || writer.hasUncommittedChanges()
+          ? null
+          : lease.suspend();
+    } catch (IOException theCommitStands) {
+      return null;
     }
-    lease.suspend();
-    return true;
   }
 
   @Override
@@ -277,7 +285,7 @@ final class Writer implements Closeable {
       IOUtils.close(reader, writer::rollback);
     } else {
       // It tries to delete the files that it does not know, which are other writers' by now.
-      IOUtils.closeWhileHandlingException(writer::rollback);
+      IOUtils.closeWhileHandlingException(reader, writer::rollback);
     }
   }
 }
