@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,6 +32,11 @@ final class Folder extends FilterDirectory {
   private final Path path;
   private final Set<String> unsynced = ConcurrentHashMap.newKeySet();
 
+  // Every commit lists all files, and reads every segment's info. That never changes, and holds an
+  // id by which Lucene refuses it should another index take the name.
+  private final Map<String, Boolean> isLucenes = new ConcurrentHashMap<>();
+  private final Map<String, byte[]> segmentInfos = new ConcurrentHashMap<>();
+
   Folder(Path path) throws IOException {
     super(FSDirectory.open(path));
     this.path = path;
@@ -39,19 +45,35 @@ final class Folder extends FilterDirectory {
   /** IndexWriter would delete a user's "_notes.txt" as a leftover of its own. */
   @Override
   public String[] listAll() throws IOException {
-    return Arrays.stream(in.listAll())
-        .filter(LUCENE_FILE.asMatchPredicate())
-        .toArray(String[]::new);
+    String[] names = in.listAll();
+    if (isLucenes.size() > 4 * names.length) {
+      isLucenes.clear();
+      segmentInfos.clear();
+    }
+    int kept = 0;
+    for (String name : names) {
+      if (isLucenes.computeIfAbsent(name, absent -> LUCENE_FILE.matcher(absent).matches())) {
+        names[kept++] = name;
+      }
+    }
+    return Arrays.copyOf(names, kept);
   }
 
   /** Unmapping a file stops every thread, and costs more than reading a small one. */
   @Override
   public IndexInput openInput(String name, IOContext context) throws IOException {
-    if (fileLength(name) > SMALL_FILE) {
-      return in.openInput(name, context);
+    byte[] content = segmentInfos.get(name);
+    if (content == null) {
+      if (fileLength(name) > SMALL_FILE) {
+        return in.openInput(name, context);
+      }
+      content = Files.readAllBytes(path.resolve(name));
+      if (name.endsWith(".si")) {
+        segmentInfos.put(name, content);
+      }
     }
-    ByteBuffer content = ByteBuffer.wrap(Files.readAllBytes(path.resolve(name)));
-    return new ByteBuffersIndexInput(new ByteBuffersDataInput(List.of(content)), name);
+    List<ByteBuffer> buffers = List.of(ByteBuffer.wrap(content));
+    return new ByteBuffersIndexInput(new ByteBuffersDataInput(buffers), name);
   }
 
   @Override
