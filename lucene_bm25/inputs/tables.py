@@ -17,6 +17,7 @@ _COMMENT = re.compile(r"#+(\s|$)|sep=")
 _DIGIT = re.compile(r"\d")
 _LONGEST_NAME = 20
 _NUMBERED_ID = re.compile(r"[\w.-]*\d", re.ASCII)
+_ID_AND_WIDE_COMMA = re.compile(rf"{_NUMBERED_ID.pattern} *\uff0c", re.ASCII)
 _TOTAL = re.compile(r"((grand |sub)?total|[合总總小][计計])[:：]?", re.IGNORECASE)
 
 
@@ -114,8 +115,14 @@ def find_header(
             if is_header(trimmed(cells), rows[:place]) and "\t" not in "".join(cells):
                 start = line + 1 + sum(cell.count("\n") for cell in cells)
                 found.append(Table(delimiter, trimmed(cells), start))
-                break
+                # A lone "Contents" on top may be a title, if a wider header follows at once.
+                if place or len(trimmed(cells)) > 1 or not _is_above_header(rows, is_header):
+                    break
     return max(found, key=lambda table: len(table.names), default=None)
+
+
+def _is_above_header(rows: list[Row], is_header: Callable[[list[str], list[Row]], bool]) -> bool:
+    return any(_is_wide(cells) and is_header(trimmed(cells), rows[:1]) for _, cells in rows[1:2])
 
 
 def below_titles(rows: list[Row]) -> list[Row]:
@@ -204,6 +211,12 @@ def _headless_text_table(file: TextFile, roles: Roles, options: Options) -> Tabl
         is_header = list(map(simplified, first)) == list(map(simplified, names))
         return Table(delimiter, names, line + is_header)
     width = _median(len(trimmed(cells)) for _, cells in rows)
+    if width == 1 and all(_ID_AND_WIDE_COMMA.match(cells[0]) for _, cells in rows[1:] or rows):
+        raise file.error(
+            line,
+            "full-width commas seem to separate the columns; use ASCII commas or, if each line is "
+            "one text, give columns= as text",
+        )
     if width == 2 and _has_ids_last(rows):
         raise file.error(
             line, "the ids seem to follow the texts; give columns= as text,id or as id,text"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lucene_bm25.documents import Document
 from lucene_bm25.errors import InputError
-from lucene_bm25.inputs import read_corpus
+from lucene_bm25.inputs import read_corpus, read_queries
 
 EXPECTED = [Document("007", "heat, gas"), Document("2", "中文")]
 
@@ -195,3 +195,20 @@ def test_a_row_that_may_be_a_header_is_not_taken_for_a_document(text, write):
 def test_words_serve_as_ids_without_a_header(write):
     path = write("c.tsv", "fins\tThey speed up heat transfer\nfan\tIt turns\n")
     assert [document.id for document in read_corpus(path)] == ["fins", "fan"]
+
+
+@pytest.mark.parametrize("header", ["id，text\n", ""])
+def test_full_width_commas_between_columns_are_named(tmp_path, header):
+    path = tmp_path / "typed.csv"
+    path.write_text(f"{header}1，你好世界\n2，再见\n", "utf-8")
+    for read in (lambda: list(read_corpus(path)), lambda: read_queries(path)):
+        with pytest.raises(InputError, match="full-width commas"):
+            read()
+    assert [one.text for one in read_corpus(path, columns=["text"])][-1] == "2，再见"
+
+
+@pytest.mark.parametrize(("name", "delimiter"), [("a.csv", ","), ("a.tsv", "\t")])
+def test_a_title_that_could_name_a_column_is_still_a_title(tmp_path, name, delimiter):
+    path = tmp_path / name
+    path.write_text("Contents\nid,text\n1,hello world\n2,bye\n".replace(",", delimiter))
+    assert [(one.id, one.text) for one in read_corpus(path)] == [("1", "hello world"), ("2", "bye")]
