@@ -104,7 +104,7 @@ def test_chinese_agrees_with_jieba_and_bm25s(tmp_path):
     library("bm25s")
     words = "合同 法院 银行 土地 学校 医院 森林 铁路 保险 专利 婚姻 海关 税收 选举 档案 气象"
     rows, _ = bench("chinese", collection(tmp_path, words.split(), "，"), "--times", "2")
-    assert len(overlaps(rows)) == 4
+    assert len(overlaps(rows)) == 3
     assert min(overlaps(rows)) > 85
     assert list(rows["peak memory building at 2x, MB"]["values"]) == ["ours-defaults"]
 

@@ -56,7 +56,7 @@ class Corpus:
     def _batches(self, converter: Converter) -> Iterator[Batch]:
         yield from _all_or_no_ids(self._read(converter))
         # Any one record may lack a title, so a misspelt name shows only now.
-        if (title := self._options.named["title"]) and converter.found_title is False:
+        if (title := self._options.named.get("title")) and converter.found_title is False:
             warnings.warn(f"no record has title_column={title!r}", stacklevel=1)
 
 
