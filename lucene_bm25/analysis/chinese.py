@@ -27,7 +27,7 @@ def _text(codes: Any) -> str:
 
 @cache
 def _folding() -> Any:
-    """An array by code point, which folds a batch ten times as fast as `str.translate`."""
+    """An array by code point, which folds a batch far faster than `str.translate`."""
     import numpy as np
 
     traditional, simplified = Path(__file__).with_name("simplified.txt").read_text("utf-8").split()
@@ -38,6 +38,10 @@ def _folding() -> Any:
     return table
 
 
+def _folded_codes(text: str) -> Any:
+    return _folding().take(_codes(text))
+
+
 def has_cjk(text: str) -> bool:
     """Whether the text needs folding or segmenting."""
     return not text.isascii() and _compiled(_CJK).search(text) is not None
@@ -45,7 +49,7 @@ def has_cjk(text: str) -> bool:
 
 def fold(text: str) -> str:
     """Full-width forms become ASCII and Traditional characters Simplified, one for one."""
-    return _text(_folding().take(_codes(text))) if has_cjk(text) else text
+    return _text(_folded_codes(text)) if has_cjk(text) else text
 
 
 def prepare(texts: list[str], check_segmenter: Callable[[], None]) -> Sequence[object]:
@@ -54,7 +58,7 @@ def prepare(texts: list[str], check_segmenter: Callable[[], None]) -> Sequence[o
     if not places:
         return texts
     chosen = [texts[at] for at in places]
-    codes = _folding().take(_codes("\n".join([*chosen, ""])))
+    codes = _folded_codes("\n".join([*chosen, ""]))
     ends = list(accumulate((len(text) + 1 for text in chosen), initial=-1))[1:]
     folded, words = _text(codes), _han_runs(codes, ends)
     if any(words):

@@ -39,7 +39,7 @@ def with_jieba_words(entries: Sequence[str]) -> list[str]:
     The entry stays, as "小米 14" may be a name rather than a word and its frequency.
     """
     bare = (_FREQUENCY_AND_TAG.sub("", entry) for entry in entries)
-    return [*entries, *filter(has_cjk, bare)]
+    return list(dict.fromkeys([*entries, *filter(has_cjk, bare)]))
 
 
 def synonym_groups(source: Synonyms) -> tuple[tuple[str, ...], ...]:

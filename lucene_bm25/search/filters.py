@@ -153,7 +153,7 @@ def _any_of(key: str, values: list[Any], kinds: list[str]) -> Node:
             by_kind["boolean"].append(str(value).lower())
         elif metadata.is_beyond_longs(value):
             by_kind["bignum"].append(str(int(value)))
-            by_kind["integer"] += []
+            by_kind["integer"] += []  # a key that holds other numbers is no mistake
             by_kind["float"] += []
         else:
             by_kind["float"] += [value + 0.0] if float(value) == value else []

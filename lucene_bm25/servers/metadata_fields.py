@@ -83,11 +83,10 @@ class MetadataFields:
     """The server's fields for the metadata of one index."""
 
     def __init__(self, schema: Schema, plain: Mapping[str, str]) -> None:
-        self._schema, self._plain = schema, plain
+        self._plain = plain
         self._names = {
             (key, kind): self._name(key, kind) for key, kinds in schema.items() for kind in kinds
         }
-        self.are_repeated = any(key not in plain for key, _ in self._names)
 
     def _name(self, key: str, kind: str) -> str:
         if key not in self._plain:
