@@ -13,6 +13,12 @@ ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("LUCENE_BM25_TEST_DATA", ROOT.parent / "shared" / "data"))
 
 
+# The tests also run on Windows. Mark one that needs fork, signals, symlinks, file modes, /proc or a
+# shell with `@posix_only`, or a whole module with `pytestmark = posix_only`.
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+
 def missing(what):
     """Skips the test on a developer's machine and fails it in CI, which must have everything."""
     if os.environ.get("CI"):
