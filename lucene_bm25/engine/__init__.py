@@ -3,24 +3,33 @@
 import _thread
 import itertools
 import os
+import sys
 import threading
 import weakref
+from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from .. import errors, limits
-from . import jvm
+from . import links
+from .launch import HEAP_VARIABLE
 
-_LARGE_REQUEST = 1 << 18
+DEBUG_VARIABLE = "LUCENE_BM25_DEBUG"
+_LARGEST_REQUEST = 1 << 30
 _reserved = itertools.count(-1, -1)
-_encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder().decode
 
 
 class IndexTooNewError(errors.UnsupportedError):
     """A newer Lucene than this engine's wrote the index."""
+
+
+class HeapFullError(errors.EngineError):
+    """Java ran out of memory."""
 
 
 _FAILURES: dict[str, tuple[type[errors.Error], str]] = {
@@ -35,14 +44,18 @@ _FAILURES: dict[str, tuple[type[errors.Error], str]] = {
         "Lucene 8 or older wrote this index, and Lucene 10 reads only 9 and 10; rebuild it",
     ),
     "MEMORY": (
-        errors.EngineError,
-        f"Java ran out of memory; raise {jvm.HEAP_VARIABLE}, say to 8g. The index is as it was",
+        HeapFullError,
+        f"Java ran out of memory; raise {HEAP_VARIABLE}, say to 8g. The index is as it was",
     ),
     "DISK": (
         errors.EngineError,
         "the disk failed or refused ({}); check free space and permissions. The index is as it was",
     ),
-    "INTERNAL": (errors.EngineError, "the engine failed ({}); `verify` finds a damaged index"),
+    "INTERNAL": (
+        errors.EngineError,
+        "the engine failed ({}). This is a bug in lucene-bm25: please report it, with the Java"
+        f" stack trace that {DEBUG_VARIABLE}=1 prints",
+    ),
 }
 
 
@@ -51,23 +64,18 @@ class Engine:
 
     def __init__(self, lucene: str) -> None:
         self._lucene = lucene
-        self._number: int | None = None
-        self._lock = threading.Lock()
 
     def call(self, op: str, **request: object) -> Any:
         """Run an operation of Engine.java. Python's other threads keep running meanwhile."""
         request["op"] = op
-        message, bridge = pack(request), jvm.bridge()
-        number = self._load(bridge) if self._number is None else self._number
-        try:
-            if len(message) > _LARGE_REQUEST:
-                limits.check("the size of a request in bytes", len(message), 1 << 30)
-                bridge.probe(len(message) + _LARGE_REQUEST)
-            answer = bridge.call(number, message, pass_by_reference=False).tostring()
-        except (MemoryError, jvm.java_exception()):
-            failure, value = "MEMORY", ""  # the engine answers for all that happens inside it
-        else:
-            failure, value = _decode(answer)
+        message = pack(request)
+        if len(message) > _LARGEST_REQUEST:
+            limits.check("the size of a request in bytes", len(message), _LARGEST_REQUEST)
+        link = links.current()
+        if link.unreleased:
+            _release_again(link)
+        answer = link.send(self._lucene, message)
+        failure, value = ("MEMORY", "") if answer is None else _decode(answer)
         if failure is not None:
             kind, template = _FAILURES[failure]
             raise kind(template.format(value))
@@ -86,13 +94,6 @@ class Engine:
         threading.Thread(target=work, daemon=True).start()
         return answer.result()
 
-    def _load(self, bridge: Any) -> int:
-        with self._lock:
-            if self._number is None:
-                jars = [jvm.JARS / "engine.jar", *(jvm.JARS / self._lucene).glob("*.jar")]
-                self._number = bridge.load(b"\0".join(map(os.fsencode, jars)))
-        return self._number
-
 
 CURRENT = Engine("current")
 NEWEST = Engine("newest")
@@ -104,27 +105,69 @@ class Handle:
 
     def __init__(self, engine: Engine, number: int | None = None) -> None:
         """Without a number it reserves one, so that Ctrl-C cannot orphan the object to be made."""
-        self.number = next(_reserved) if number is None else number
-        self._engine = engine
-        self._finalizer = weakref.finalize(self, _release_dropped, engine, self.number)
+        self._number = next(_reserved) if number is None else number
+        self._link = links.current()
+        self._release = partial(_release, engine, self._link, self._number)
+        self._finalizer = weakref.finalize(self, _release_dropped, self._release)
         self._finalizer.atexit = False
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the object is out of reach: this is a forked child, or its helper has died."""
+        return not self._link.is_live()
+
+    @property
+    def number(self) -> int:
+        """What the engine knows the object by."""
+        if not self._link.is_live():
+            raise errors.EngineError(
+                "this began before a fork, or before the Java process ended; start it again"
+            )
+        return self._number
 
     def release(self) -> None:
         """Closes the object, unless that has been done."""
-        _release(self._engine, self.number)
+        self._release()
         self._finalizer.detach()
 
 
-def _release(engine: Engine, number: int) -> None:
-    if jvm.is_usable():
-        engine.call("release", handle=number)
+def _release(engine: Engine, link: links.Link, number: int) -> None:
+    if link.is_live() and not sys.is_finalizing():
+        try:
+            engine.call("release", handle=number)
+        except HeapFullError:  # a writer that stayed open would keep its index locked
+            link.unreleased.append(partial(_release, engine, link, number))
+        except errors.EngineError:
+            if link.is_live():
+                raise
 
 
-def _release_dropped(engine: Engine, number: int) -> None:
+def _release_again(link: links.Link) -> None:
+    releases, link.unreleased = link.unreleased, []
+    for release in releases:
+        release()
+
+
+def _release_dropped(release: Callable[[], None]) -> None:
     try:
-        _release(engine, number)
+        release()
     except KeyboardInterrupt:  # Python ignores what a finalizer raises, so it must come again
         threading.Timer(0.01, _thread.interrupt_main).start()
+
+
+def trim_memory() -> None:
+    """Has Java give the system back, in a moment, the heap that it no longer uses."""
+    links.trim()
+
+
+def _as_uri(value: object) -> str:
+    """A URI holds a path's very bytes, so Java names the same file under any locale."""
+    if isinstance(value, Path):
+        return value.absolute().as_uri()
+    raise TypeError(f"cannot send a {type(value).__name__} to the engine")
+
+
+_encode = msgspec.msgpack.Encoder(enc_hook=_as_uri).encode
 
 
 def pack(value: object) -> bytes:

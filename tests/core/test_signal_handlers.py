@@ -1,10 +1,7 @@
-import os
-
-import pytest
-from support import python
+from support import posix_only, python
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@posix_only
 def test_the_jvm_survives_a_library_that_resets_its_handler_as_ray_does_on_shutdown():
     code = """
         import signal, lucene_bm25 as lb
