@@ -22,7 +22,8 @@ class Document(msgspec.Struct, omit_defaults=True, gc=False):
 
     `metadata` holds JSON values and dates. `tokens`, if given, are indexed exactly as they are,
     in place of the title and text. An id of None lets the index number the document. `passage`
-    is set by an index that splits documents.
+    is set by an index that splits documents. `vector`, if given, holds whole-number weights by
+    token, which are indexed in place of the title and text.
     """
 
     id: str | None = None
@@ -31,6 +32,7 @@ class Document(msgspec.Struct, omit_defaults=True, gc=False):
     metadata: dict[str, Any] = {}
     tokens: list[str] | None = None
     passage: Passage | None = None
+    vector: dict[str, int] | None = None
 
     @property
     def contents(self) -> str:

@@ -1,8 +1,10 @@
 """Which folders may become an index, and what a failed build leaves behind: nothing."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from ..errors import (
@@ -11,21 +13,61 @@ from ..errors import (
     Error,
     IndexExistsError,
     IndexNotFoundError,
+    InputError,
     LockedError,
 )
 
 # Marks a folder whose files are those of a first build, so that the next one may clear them.
 _UNFINISHED = "unfinished-build"
+_COMMIT = re.compile(r"segments_[0-9a-z]+")
+
+
+def as_followed_path(path: str | os.PathLike[str]) -> Path:
+    """Absolute, but with its symbolic links, which may later point elsewhere."""
+    try:
+        parts = Path(path).expanduser().absolute().parts
+        after_dots = max((at + 1 for at, part in enumerate(parts) if part == ".."), default=1)
+        followed = Path(*parts[:after_dots]).resolve().joinpath(*parts[after_dots:])
+        followed.resolve()
+    except (TypeError, ValueError, RuntimeError, OSError) as error:
+        raise InputError(f"{path!r:.300} is not a usable path: {error}") from None
+    return followed
 
 
 def as_path(path: str | os.PathLike[str]) -> Path:
-    """Absolute, so that a later change of directory changes nothing."""
-    return Path(path).expanduser().resolve()
+    """Absolute and without links, so that a later change of directory changes nothing."""
+    return as_followed_path(path).resolve()
+
+
+@contextmanager
+def _explained(verb: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Error:
+        raise
+    except OSError as error:
+        raise EngineError(f"cannot {verb} {path}: {error.strerror}") from None
+
+
+reading = partial(_explained, "read")
+writing = partial(_explained, "write to")
+
+
+def latest_commit(path: str | os.PathLike[str]) -> str | None:
+    """The file of the folder's newest commit. Older ones may lie beside it."""
+    try:
+        names = os.listdir(path)  # noqa: PTH208  (faster)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise EngineError(f"cannot read {path}: {error.strerror}") from None
+    # The generation is in base 36, so a longer name is a later one.
+    return max(filter(_COMMIT.fullmatch, names), key=lambda name: (len(name), name), default=None)
 
 
 def has_commit(path: Path) -> bool:
     """Whether Lucene has committed an index to this folder."""
-    return path.is_dir() and any(file.suffix == "" for file in path.glob("segments_*"))
+    return latest_commit(path) is not None
 
 
 def missing_index(path: Path) -> Error:
@@ -44,11 +86,9 @@ def first_build(path: Path) -> Iterator[None]:
     if path.exists() and not marker.exists() and (not path.is_dir() or any(path.iterdir())):
         raise IndexExistsError(f"{path} exists and is not an index, so it is never overwritten")
     created = [folder for folder in (path, *path.parents) if not folder.exists()]
-    try:
+    with writing(path):
         path.mkdir(parents=True, exist_ok=True)
         marker.touch()
-    except OSError as error:
-        raise EngineError(f"cannot write to {path}: {error.strerror}") from None
     is_ours = True
     try:
         yield

@@ -1,6 +1,7 @@
 """How metadata is indexed: every value in a field named for its key and its kind.
 
-Lucene allows one type for a field, while a key may hold 2020, 2020.5 and "n/a".
+Lucene allows one type for a field, while a key may hold 2020, 2020.5 and "n/a". Text that spells a
+number or a date is indexed twice: as it is written, and as a "numeral" (a float) or a "date".
 """
 
 import hashlib
@@ -22,7 +23,16 @@ Schema: TypeAlias = dict[str, list[str]]
 KEYS_FIELD = "meta.keys"
 LONGS = range(-(2**63), 2**63)
 _LONGEST_TERM = 256
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?")
+_LONGEST_VALUE = 48  # of a number or a date that is written as text
+# Only with the year first are month and day beyond doubt.
+_DATE = re.compile(
+    r"(\d{4})(?:([-/.])(\d\d?)\2(\d\d?)|\s?[年년]\s?(\d\d?)\s?[月월]\s?(\d\d?)\s?[日号일]?)"
+    r"(?:(?:T|\s*)(?<!\d)(\d\d?)(:\d\d.*))?"
+)
+# A leading zero marks a code, such as a postcode. A float holds 15 digits exactly.
+_NUMBER = re.compile(r"([-+]?(?:0|[1-9]\d{0,14})(?:\.\d+)?)|([1-9]\d{3})\s?[年년]")
+_MAY_BE_VALUE = re.compile(r"\s*[-+−－＋]?\d")
+_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
 # NumPy types that `tolist` turns into a bare integer, or leaves as they are.
 _TOO_FINE = {"datetime64[ns]": "datetime64[us]", "float128": "float64"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -45,14 +55,34 @@ def text_term(text: str) -> str:
     return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
 
 
+def _cleaned(text: str) -> str:
+    """A short text without the spaces around it, and with full-width characters as ASCII's."""
+    if len(text) > _LONGEST_VALUE:
+        return ""
+    return (text if text.isascii() else text.translate(_TO_ASCII)).strip()
+
+
 def as_moment(value: object) -> date | None:
-    """A date or datetime from itself or its ISO text, or None for anything else."""
-    if isinstance(value, str) and _ISO_DATE.fullmatch(value):
-        try:
-            return (date if len(value) == 10 else datetime).fromisoformat(value)
-        except ValueError:
-            return None
-    return value if isinstance(value, date) else None
+    """A date or datetime from itself or from text such as 2024-03-01 or 2024/3/1, else None."""
+    if not isinstance(value, str):
+        return value if isinstance(value, date) else None
+    if not (match := _DATE.fullmatch(_cleaned(value))):
+        return None
+    year, _, month, day, cjk_month, cjk_day, hour, time = match.groups()
+    iso = f"{year}-{month or cjk_month:0>2}-{day or cjk_day:0>2}"
+    try:
+        return (
+            datetime.fromisoformat(f"{iso}T{hour:0>2}{time}") if hour else date.fromisoformat(iso)
+        )
+    except ValueError:
+        return None
+
+
+def as_number(text: str) -> float | None:
+    """The number that text such as "2021", "２０２１年" or "19.99" can only mean, else None."""
+    if not (match := _NUMBER.fullmatch(_cleaned(text))):
+        return None
+    return float(match[1] or match[2]) + 0.0
 
 
 def microseconds(moment: date) -> int:
@@ -102,8 +132,11 @@ def _flatten_value(key: str, value: Any, depth: int, found: list[Any]) -> None:
     kind = type(value)
     if kind is str:
         found.append((key, "text", text_term(value)))
-        if value[4:5] == "-" and (moment := as_moment(value)):
-            found.append((key, "date", microseconds(moment)))
+        if _MAY_BE_VALUE.match(value):
+            if (number := as_number(value)) is not None:
+                found.append((key, "numeral", number))
+            elif moment := as_moment(value):
+                found.append((key, "date", microseconds(moment)))
     elif kind is int and abs(value) < LONGS.stop:
         found.append((key, "integer", value))
     elif kind in (int, float):

@@ -1,7 +1,9 @@
 """What an index remembers about itself, in every commit."""
 
+import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 import msgspec
@@ -10,19 +12,31 @@ from ..analysis import Analyzer, AnalyzerLike, Tokenizer, as_analyzer
 from ..documents import Document
 from ..errors import DamagedIndexError, InputError, UnsupportedError
 from ..scoring import Scoring
+from . import attachments
 from .metadata import Schema
 from .passages import Passages
 
 COMMIT_KEY = "lucene_bm25"
-FORMAT = 1
+FORMAT = 2
 CONTENTS = "contents"
+
+_RESERVED = ("meta.", "length.", "words.")
+_DEFINITION = ("fields",)
+_SINCE_FORMAT_2 = ("words", "vectors", "columns", "added")
+_INLINE_BYTES = 16 << 10
+_encode = msgspec.json.encode
 
 Fields = Iterable[str] | Mapping[str, AnalyzerLike | None]
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The analyzer of each text field, the default scoring, and what is stored."""
+    """The analyzer of each text field, the default scoring, and what is stored.
+
+    `format` is the version of the index's format. `words` says that it keeps words as they are
+    written, and `vectors` that its documents are weights by token. `columns` holds the `_column`
+    options of the build, by role. `added` counts the documents and passages ever added.
+    """
 
     fields: dict[str, Analyzer]
     scoring: Scoring
@@ -31,31 +45,77 @@ class Settings:
     passages: Passages | None = None
     metadata: Schema = field(default_factory=dict)
     next_id: int = 0
+    format: int = field(default_factory=lambda: FORMAT)
+    words: bool = False
+    vectors: bool = False
+    columns: dict[str, str] = field(default_factory=dict)
+    added: int = 0
+    # The file that holds the definition, if that is too large for the commit.
+    attachment: str | None = field(default=None, compare=False, repr=False)
 
     def to_json(self) -> str:
-        """The form kept with a commit."""
-        fields = {name: analyzer._stored() for name, analyzer in self.fields.items()}
-        changed = {"fields": fields, "scoring": asdict(self.scoring), "next_id": str(self.next_id)}
-        return msgspec.json.encode({"format": FORMAT} | vars(self) | changed).decode()
+        """All the settings, for `from_json`."""
+        return _encode(self._definition() | self._rest()).decode()
+
+    def save(self, folder: Path) -> tuple[Self, str]:
+        """The form kept with a commit, and these settings with the attachment that it names."""
+        name = self.attachment
+        if name is None:
+            definition = self._definition()
+            if len(content := _encode(definition)) <= _INLINE_BYTES or self.format == 1:
+                return self, _encode(definition | self._rest()).decode()
+            name = attachments.write(folder, content)
+        return replace(self, attachment=name), _encode(self._rest() | {"attachment": name}).decode()
+
+    def _definition(self) -> dict[str, Any]:
+        """The part that only a rebuild changes, and that word lists can make large."""
+        return {"fields": {name: analyzer._stored() for name, analyzer in self.fields.items()}}
+
+    def _rest(self) -> dict[str, Any]:
+        left_out = (*_DEFINITION, "attachment", *(_SINCE_FORMAT_2 if self.format == 1 else ()))
+        rest = {name: value for name, value in vars(self).items() if name not in left_out}
+        return rest | {"scoring": asdict(self.scoring), "next_id": str(self.next_id)}
 
     @classmethod
-    def from_json(cls, text: str, tokenizer: Tokenizer | None = None) -> Self:
-        """The inverse of `to_json`. A custom analyzer needs its tokenizer again."""
+    def from_json(
+        cls,
+        text: str,
+        tokenizer: Tokenizer | None = None,
+        folder: Path = Path(),
+        known: "Settings | None" = None,
+    ) -> Self:
+        """The inverse of `to_json` and `save`. A custom analyzer needs its tokenizer again.
+
+        An attachment is read from `folder`, unless it is that of the settings already `known`.
+        """
         try:
             stored: dict[str, Any] = msgspec.json.decode(text)
         except msgspec.DecodeError as error:
             raise DamagedIndexError(f"the index's settings are damaged: {error}") from None
-        if (version := stored.pop("format")) > FORMAT:
+        if (version := stored["format"]) > FORMAT:
             raise UnsupportedError(
                 f"the index is too new: its format is {version}, and this lucene-bm25 reads up to"
                 f" {FORMAT}; upgrade it"
             )
-        fields = stored["fields"].items()
-        stored["fields"] = {name: Analyzer._restore(spec, tokenizer) for name, spec in fields}
+        if (name := stored.get("attachment")) is None:
+            stored |= _restored(stored, tokenizer)
+        elif known and known.attachment == name:
+            stored |= {part: getattr(known, part) for part in _DEFINITION}
+        else:
+            stored |= _restored(msgspec.json.decode(attachments.read(folder, name)), tokenizer)
         stored["scoring"] = Scoring(**stored["scoring"])
         stored["passages"] = stored["passages"] and Passages(**stored["passages"])
         stored["next_id"] = int(stored["next_id"])
         return cls(**stored)
+
+    def require_format(self, version: int, purpose: str, path: Path) -> None:
+        """Refuse an index whose format is too old for something."""
+        if self.format < version:
+            command = shlex.join(["lucene-bm25", "upgrade", str(path)])
+            raise UnsupportedError(
+                f"{purpose} needs an index of format {version}, and this one has format"
+                f" {self.format}; run: {command}"
+            )
 
     def texts(self, document: Document) -> dict[str, str]:
         """The text of each indexed field of a document."""
@@ -63,6 +123,8 @@ class Settings:
 
     def tokens(self, document: Document, name: str) -> list[str]:
         """What one field of a document is indexed as. Ready tokens are the main field's."""
+        if document.vector is not None:
+            return list(document.vector)
         if document.tokens is not None and name == self.field_named(None):
             return document.tokens
         return self.fields[name].analyze(field_text(document, name))
@@ -79,16 +141,25 @@ class Settings:
         return name
 
 
-def field_text(document: Document, name: str) -> str:
-    """The title, the text, both as `contents`, or a metadata value."""
+def _restored(definition: Mapping[str, Any], tokenizer: Tokenizer | None) -> dict[str, Any]:
+    fields = definition["fields"].items()
+    return {"fields": {name: Analyzer._restore(spec, tokenizer) for name, spec in fields}}
+
+
+def field_texts(document: Document, name: str) -> list[str]:
+    """The title, the text, both as `contents`, or a metadata value, which may be several texts."""
     if name in (CONTENTS, "text", "title"):
-        text: str = getattr(document, name)
-        return text
+        return [getattr(document, name)]
     value = document.metadata.get(name)
     values = value if isinstance(value, list | tuple) else [value]
     if any(isinstance(item, Mapping | list) for item in values):
         raise InputError(f"the field {name!r} must be text or a list of texts")
-    return "\n".join(str(item) for item in values if item is not None)
+    return [str(item) for item in values if item is not None]
+
+
+def field_text(document: Document, name: str) -> str:
+    """A field's texts as one, a line each."""
+    return "\n".join(field_texts(document, name))
 
 
 def analyzers_by_field(fields: Fields | None, default: Analyzer) -> dict[str, Analyzer]:
@@ -101,7 +172,7 @@ def analyzers_by_field(fields: Fields | None, default: Analyzer) -> dict[str, An
         raise InputError("fields must name at least one field")
     for name in chosen:
         is_name = isinstance(name, str) and name.isprintable() and name
-        if not is_name or name in ("id", "raw", "parent") or name.startswith(("meta.", "length.")):
+        if not is_name or name in ("id", "raw", "parent") or name.startswith(_RESERVED):
             raise InputError(f"a text field cannot be named {name!r}")
     analyzers = {name: default if own is None else as_analyzer(own) for name, own in chosen.items()}
     if len({analyzer.tokenizer for analyzer in analyzers.values()} - {None}) > 1:

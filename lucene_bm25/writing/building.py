@@ -45,7 +45,8 @@ def start_reading(corpus: Corpus, recipe: Recipe) -> tuple[Settings, Iterator[Ba
     if has_tokens and recipe.analyzer is None and recipe.fields is None:
         named = {CONTENTS: Analyzer("tokens")}
     store, positions = bool(recipe.store), bool(recipe.positions)
-    return Settings(named, recipe.scoring, store, positions, recipe.passages), chain(first, batches)
+    settings = Settings(named, recipe.scoring, store, positions, recipe.passages, words=store)
+    return settings, chain(first, batches)
 
 
 def check_replaceable(path: Path, overwrite: bool) -> bool:

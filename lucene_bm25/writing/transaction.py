@@ -110,7 +110,12 @@ class Transaction:
             for batch in batches:
                 if not self._is_new:
                     self._flush_if_replacing(batch)
-                self._call("add", positions=self.settings.positions, **columns.pack(batch))
+                self._call(
+                    "add",
+                    positions=self.settings.positions,
+                    words=self.settings.words,
+                    **columns.pack(batch),
+                )
                 count += len(batch.documents)
                 report(count)
             largest_number = self._call("drain")

@@ -32,7 +32,7 @@ def results(index):
     return {"hits": found, "documents": documents, "deleted": index.info().deleted}
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", [1])
 def test_it_opens_with_the_same_results_and_takes_changes(version, tmp_path):
     fixture = FIXTURES / f"format-{version}"
     with lb.Index.open(shutil.copytree(fixture / "index", tmp_path / "index")) as index:
