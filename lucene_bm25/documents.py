@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import msgspec
 
@@ -58,6 +58,10 @@ def as_id(value: object) -> str:
 
 def as_ids(values: object) -> list[str]:
     """Several ids as strings; a bare string or integer is one id."""
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+    if isinstance(values, str | bytes | bytearray | memoryview) or not isinstance(values, Iterable):
         return [as_id(values)]
+    if (dimensions := getattr(values, "ndim", 1)) == 0:
+        return [as_id(cast(Any, values).item())]
+    if dimensions > 1 or hasattr(type(values), "columns"):
+        raise InputError("ids are a list or one column, not a whole table")
     return [as_id(value) for value in values]

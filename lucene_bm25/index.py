@@ -1,12 +1,10 @@
 """The index, as users hold it."""
 
 import os
-import shutil
-import tempfile
 import threading
 import weakref
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -19,11 +17,21 @@ from .scoring import Scoring, as_scoring
 from .search.commit import Commit, Source
 from .search.filters import Where, is_empty, parse_where
 from .search.searcher import Searcher
-from .storage.folders import as_path
+from .storage import attachments
+from .storage.folders import as_followed_path
 from .storage.passages import Passages
 from .storage.settings import Fields
+from .storage.temporary import TemporaryFolder
 from .writing import building
-from .writing.transaction import IdleWriter, Transaction, numbered, without_duplicates
+from .writing.lock import DEFAULT_TIMEOUT, checked_timeout
+from .writing.transaction import (
+    Transaction,
+    Writer,
+    numbered,
+    read_only_error,
+    without_duplicates,
+)
+from .writing.turns import BatchBlock, Change, Turn
 
 if TYPE_CHECKING:
     from .servers import Export
@@ -36,12 +44,16 @@ class Index(Searcher):
     disk when its call returns.
     """
 
+    # What `batch` gives is a second object with the same __dict__, and only this of its own.
+    __slots__ = ("_handed",)
+
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self._writing = threading.RLock()
-        self._transaction: Transaction | None = None
-        self._idle_writer: IdleWriter | None = None
-        self._remove_folder: weakref.finalize[..., Index] | None = None
+        self._handed: tuple[Index, Change] | None = None
+        self._turn = Turn(source.lock_timeout)
+        self._idle_writer: Writer | None = None
+        self._temporary: TemporaryFolder | None = None
+        _OPEN.add(self)
 
     @classmethod
     def build(
@@ -58,6 +70,7 @@ class Index(Searcher):
         overwrite: bool = False,
         threads: int | None = None,
         via: Literal["pyserini"] | None = None,
+        lock_timeout: float = DEFAULT_TIMEOUT,
     ) -> Self:
         """Index a file, a folder, or an iterable of texts, dicts, `Document`s or token lists.
 
@@ -66,7 +79,8 @@ class Index(Searcher):
         searches. `fields` indexes the named fields apart, and as a dict gives them analyzers of
         their own. `store=False` keeps no text and `positions=False` allows no phrases. `passages`
         splits documents into passages of that many characters. `via="pyserini"` has the
-        installed Pyserini write the index. A build that fails changes nothing.
+        installed Pyserini write the index. A build that fails changes nothing. `lock_timeout` is
+        as for `open`.
 
         `scoring` is `lucene` unless given. A server's index, as URL/NAME or from `connect`, is a
         source too, and brings its analyzers and scoring.
@@ -82,20 +96,28 @@ class Index(Searcher):
         split = passages if isinstance(passages, Passages | None) else Passages(passages)
         recipe = building.Recipe(analyzer, as_scoring(scoring), fields, store, positions, split)
         corpus, threads = read_corpus(source), engine.thread_count(threads)
-        folder = as_path(tempfile.mkdtemp(prefix="lucene-bm25-") if path is None else path)
+        lock_timeout = checked_timeout(lock_timeout)
+        temporary = TemporaryFolder() if path is None else None
+        folder = temporary.path if temporary else as_followed_path(path or "")
         try:
-            build = building.build
+            arguments = corpus, folder.resolve(), recipe, threads, overwrite
             if via:
                 from .pyserini.indexing import build
-            settings = build(corpus, folder, recipe, threads, overwrite)
+
+                settings = build(*arguments)
+            else:
+                settings = building.build(*arguments, lock_timeout)
             tokenizers = (analyzer.tokenizer for analyzer in settings.fields.values())
-            index = cls(Source(folder, tokenizer=next(filter(None, tokenizers), None)))
+            tokenizer = next(filter(None, tokenizers), None)
+            index = cls(Source(folder, tokenizer=tokenizer, lock_timeout=lock_timeout))
         except BaseException:
-            if path is None:
-                _remove(folder, os.getpid())
+            if temporary:
+                temporary.remove()
             raise
-        if path is None:
-            index._remove_folder = weakref.finalize(index, _remove, folder, os.getpid())
+        if temporary:
+            index._temporary = temporary
+            weakref.finalize(index, temporary.remove)
+            index._on_new_commit(index._latest())
         return index
 
     @classmethod
@@ -106,56 +128,66 @@ class Index(Searcher):
         analyzer: AnalyzerLike | None = None,
         tokenizer: Tokenizer | None = None,
         cache: bool = True,
+        lock_timeout: float = DEFAULT_TIMEOUT,
     ) -> Self:
         """Open an index of ours, or, to read only, one that Pyserini or Anserini wrote.
 
         Only the latter may need its `analyzer` named. An index built with a Python `tokenizer`
         needs that function again. `cache=False` has Lucene's own searcher answer every query: the
-        same results, more slowly and in less memory.
+        same results, more slowly and in less memory. A change waits `lock_timeout` seconds for
+        another writer, and then raises `LockedError`.
         """
         named = None if analyzer is None else as_analyzer(analyzer)
         tokenizer = tokenizer or (named.tokenizer if named else None)
-        return cls(Source(as_path(path), named, tokenizer, bool(cache)))
+        return cls(
+            Source(
+                as_followed_path(path), named, tokenizer, bool(cache), checked_timeout(lock_timeout)
+            )
+        )
 
     @property
     def path(self) -> Path:
         """The index's folder."""
         return self._source.path
 
-    @contextmanager
-    def _changing(self) -> Iterator[Transaction]:
-        """This thread's open transaction, or a new one. Other threads wait their turn."""
-        with self._writing:
-            if self._transaction is not None:
-                yield self._transaction
-                return
-            if not self._latest().is_ours:
-                raise UnsupportedError(
-                    "Pyserini or another program wrote this index, so it is read-only here"
-                )
-            idle, self._idle_writer = self._idle_writer, None
-            transaction = Transaction(self.path, engine.thread_count(None), self._source, idle)
-            try:
-                with transaction as self._transaction:
-                    yield transaction
-            finally:
-                self._transaction = None
-                self._idle_writer = transaction.left_idle if self._commit else None
+    def _changing(self, is_batch: bool = False) -> Change:
+        """A block that gives the transaction of the caller's batch, or else one of its own."""
+        return Change(self._turn, self._new_transaction, self._handed and self._handed[1], is_batch)
+
+    def _new_transaction(self) -> Transaction:
+        commit = self._latest()
+        if not commit.is_ours:
+            raise read_only_error()
+        idle, self._idle_writer = self._idle_writer, None
+        threads = engine.thread_count(None)
+        return Transaction(self.path, threads, commit, self._turn.timeout, idle, self._keep_writer)
+
+    def _keep_writer(self, writer: Writer) -> None:
+        self._idle_writer = writer if self._commit else None
+        if self._temporary:
+            self._temporary.is_used_by(writer, writer.handle)
 
     def _on_new_commit(self, commit: Commit) -> None:
+        if self._temporary:
+            self._temporary.is_used_by(commit, commit.handle)
         # After another writer's commit ours is of no use, and would hold on to deleted files.
         idle = self._idle_writer
         if idle and idle.commit_file != commit.file:
             self._idle_writer = None
 
-    @contextmanager
-    def batch(self) -> Iterator[Self]:
+    def batch(self) -> AbstractContextManager[Self]:
         """Commit all the changes in a `with` block at its end, or none of them if it fails.
 
-        Searches, inside the block too, see the changes only then.
+        Searches, inside the block too, see the changes only then. The batch belongs to the thread
+        and task that opened it. Others take part by calling the `batch` of
+        `with index.batch() as batch`, which has all of the index's methods.
         """
-        with self._changing() as transaction, transaction.all_or_nothing():
-            yield self
+        return BatchBlock(lambda: self._changing(is_batch=True), self._handle_on)
+
+    def _handle_on(self, batch: Change) -> Self:
+        handle = object.__new__(type(self))
+        handle.__dict__, handle._handed = self.__dict__, (self, batch)
+        return handle
 
     def add(self, documents: Any) -> list[str]:
         """Add documents in any form that `build` takes, replacing those with the same ids.
@@ -175,7 +207,7 @@ class Index(Searcher):
         """Delete the documents with these ids, or those that pass a filter, and count them."""
         if (ids is None) == (where is None):
             raise InputError("delete takes either ids or a filter")
-        if isinstance(ids, dict):
+        if isinstance(ids, Mapping):
             raise InputError("to delete by a filter, pass it as where=")
         with self._changing() as transaction:
             settings = transaction.settings
@@ -193,6 +225,12 @@ class Index(Searcher):
         """Merge deleted documents away, after which scores equal those of a fresh build."""
         with self._changing() as transaction:
             transaction.compact()
+
+    def verify(self) -> None:
+        """Check every file's checksum and the index's structure, or raise `DamagedIndexError`."""
+        super().verify()
+        if name := self.settings.attachment:
+            attachments.read(self.path, name)
 
     def export(
         self,
@@ -237,8 +275,8 @@ class Index(Searcher):
         """Release the index's files and memory, and remove it if it is temporary."""
         super().close()
         self._idle_writer = None
-        if self._remove_folder:
-            self._remove_folder()
+        if self._temporary:
+            self._temporary.remove()
 
     def __enter__(self) -> Self:
         return self
@@ -247,7 +285,7 @@ class Index(Searcher):
         self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._remove_folder:
+        if self._temporary:
             raise UnsupportedError("a temporary index cannot be pickled; build it with a path")
         return type(self), (self._source,)
 
@@ -255,6 +293,13 @@ class Index(Searcher):
         return f"<Index {self.path}>"
 
 
-def _remove(folder: Path, owner: int) -> None:
-    if os.getpid() == owner:  # a forked child leaves its parent's index alone
-        shutil.rmtree(folder, ignore_errors=True)
+def _start_afresh_in_child() -> None:
+    """At a fork, other threads may hold an index's locks, and a change may be under way."""
+    for index in _OPEN:
+        index._refreshing, index._turn = threading.Lock(), Turn(index._turn.timeout)
+        index._idle_writer = None
+
+
+_OPEN: weakref.WeakSet[Index] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh_in_child)

@@ -1,6 +1,5 @@
 """One commit of an index, held open. All the steps of one search see the same commit."""
 
-import os
 import pickle
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,13 +10,15 @@ import msgspec
 from .. import engine
 from ..analysis import Analyzer, Tokenizer
 from ..documents import Document
-from ..errors import IndexNotFoundError, InputError, UnsupportedError
+from ..errors import DamagedIndexError, IndexNotFoundError, InputError, UnsupportedError
 from ..storage.folders import missing_index
 from ..storage.settings import COMMIT_KEY, Settings
+from ..storage.watch import Watch
 from .foreign import VIA_KEY, foreign_document, foreign_options, foreign_settings
 from .options import Options, SearchOptions, check_options
 from .queries import engine_options
 
+_ATTEMPTS = 10
 _decode_document = msgspec.json.Decoder(Document).decode
 
 
@@ -28,6 +29,7 @@ class Source(NamedTuple):
     analyzer: Analyzer | None = None
     tokenizer: Tokenizer | None = None
     cache: bool = True
+    lock_timeout: float = 0
 
 
 class Commit:
@@ -35,55 +37,59 @@ class Commit:
 
     def __init__(self, source: Source, previous: "Commit | None" = None) -> None:
         self.source = source
-        self.engine: engine.Engine = previous.engine if previous else engine.CURRENT
-        number, self.file, data, self.size, self.lucene_version = self._open(previous)
-        self.handle = engine.Handle(self.engine, number)
-        self._path = str(source.path / self.file)
-        self._stamp = self._read_stamp()
-        self.is_ours = COMMIT_KEY in data
-        self.settings = self._read_settings(data)
+        self.engine: engine.Engine = engine.CURRENT
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            self._watch = Watch(source.path)
+            try:
+                self._open(previous)
+                break
+            except (DamagedIndexError, IndexNotFoundError):
+                # Files that were replaced as they were read look like damage.
+                if not attempts_left or not self._watch.has_moved_on():
+                    raise
         self._analyzers = {
             name: analyzer._handle(self.engine) for name, analyzer in self.settings.fields.items()
         }
         self._latest_options: tuple[bytes, tuple[Options, msgspec.Raw]] | None = None
 
-    def _open(self, previous: "Commit | None") -> Any:
-        path = self.source.path
-        if not path.is_dir():  # Lucene would create it
-            raise missing_index(path)
+    def _open(self, previous: "Commit | None") -> None:
+        if self._watch.file is None:  # Lucene would create a folder that is missing
+            raise missing_index(self.source.path)
+        number, self.file, data, self.size, self.lucene_version = self._open_in_engine(previous)
+        self.handle = engine.Handle(self.engine, number)
+        self.is_ours = COMMIT_KEY in data
+        self.settings = self._read_settings(data, previous)
+
+    def _open_in_engine(self, previous: "Commit | None") -> Any:
+        path, reused = str(self.source.path), None
+        if previous and previous._watch.folder == self._watch.folder:
+            # Snapshot.reopen calls a method that the newest Lucene has changed.
+            reused = previous.handle.number if previous.engine is self.engine else None
         try:
             try:
-                # Snapshot.reopen calls a method that the newest Lucene has changed.
-                can_reuse = self.engine is engine.CURRENT
-                reused = previous.handle.number if previous and can_reuse else None
-                return self.engine.call("open", path=str(path), index=reused)
+                return self.engine.call("open", path=path, index=reused)
             except engine.IndexTooNewError:
                 self.engine = engine.NEWEST
-                return self.engine.call("open", path=str(path))
+                return self.engine.call("open", path=path)
         except IndexNotFoundError:
-            raise missing_index(path) from None
+            raise missing_index(self.source.path) from None
 
-    def _read_settings(self, data: dict[str, str]) -> Settings:
+    def _read_settings(self, data: dict[str, str], previous: "Commit | None") -> Settings:
+        source = self.source
         stored = data.get(COMMIT_KEY) or data.get(VIA_KEY)
         if stored is None:
-            return foreign_settings(self.source.path, self.call, self.source.analyzer)
-        settings = Settings.from_json(stored, self.source.tokenizer)
-        if self.source.analyzer not in (None, *settings.fields.values()):
+            return foreign_settings(source.path, self.call, source.analyzer)
+        known = previous.settings if previous else None
+        settings = Settings.from_json(stored, source.tokenizer, source.path, known)
+        if source.analyzer not in (None, *settings.fields.values()):
             raise InputError(
                 "this index has another analyzer, and remembers it; to change it, rebuild the index"
             )
         return settings
 
-    def _read_stamp(self) -> tuple[int, int] | None:
-        try:
-            status = os.stat(self._path)  # noqa: PTH116  (twice as fast, and on every search)
-        except OSError:
-            return None
-        return status.st_ino, status.st_mtime_ns
-
     def is_latest(self) -> bool:
-        """Lucene deletes a commit's file before the next commit returns."""
-        return self._stamp is not None and self._stamp == self._read_stamp()
+        """Whether a fresh open of the path would give this commit."""
+        return self._watch.is_unchanged()
 
     def call(self, op: str, **request: object) -> Any:
         """Run an operation of the engine on this commit."""

@@ -7,12 +7,11 @@ it, and is removed once a commit no longer does.
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import DamagedIndexError
-from .folders import reading, writing
+from ..errors import DamagedIndexError, reading, writing
 
 _NAME = re.compile(r"attached-[0-9a-f]{32}\.json(\.draft)?")
 
@@ -43,10 +42,14 @@ def read(folder: Path, name: str) -> bytes:
     )
 
 
-def keep_only(folder: Path, names: Iterable[str | None]) -> None:
+def files(folder: Path) -> list[Path]:
+    """All the attachments in a folder, with any that a killed writer left."""
+    return [file for file in folder.glob("attached-*") if _NAME.fullmatch(file.name)]
+
+
+def keep_only(folder: Path, names: Collection[str | None]) -> None:
     """Removes all other attachments. The caller holds the index's lock."""
-    kept = set(names)
-    with suppress(OSError):  # the next change tries again
-        for file in folder.glob("attached-*"):
-            if file.name not in kept and _NAME.fullmatch(file.name):
+    with suppress(OSError):  # a later change tries again
+        for file in files(folder):
+            if file.name not in names:
                 file.unlink()

@@ -4,17 +4,18 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 
+from ..atomic import expanded
 from ..errors import (
     DamagedIndexError,
-    EngineError,
     Error,
     IndexExistsError,
     IndexNotFoundError,
     InputError,
     LockedError,
+    reading,
+    writing,
 )
 
 # Marks a folder whose files are those of a first build, so that the next one may clear them.
@@ -25,7 +26,7 @@ _COMMIT = re.compile(r"segments_[0-9a-z]+")
 def as_followed_path(path: str | os.PathLike[str]) -> Path:
     """Absolute, but with its symbolic links, which may later point elsewhere."""
     try:
-        parts = Path(path).expanduser().absolute().parts
+        parts = expanded(path).absolute().parts
         after_dots = max((at + 1 for at, part in enumerate(parts) if part == ".."), default=1)
         followed = Path(*parts[:after_dots]).resolve().joinpath(*parts[after_dots:])
         followed.resolve()
@@ -39,28 +40,13 @@ def as_path(path: str | os.PathLike[str]) -> Path:
     return as_followed_path(path).resolve()
 
 
-@contextmanager
-def _explained(verb: str, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except Error:
-        raise
-    except OSError as error:
-        raise EngineError(f"cannot {verb} {path}: {error.strerror}") from None
-
-
-reading = partial(_explained, "read")
-writing = partial(_explained, "write to")
-
-
 def latest_commit(path: str | os.PathLike[str]) -> str | None:
     """The file of the folder's newest commit. Older ones may lie beside it."""
-    try:
-        names = os.listdir(path)  # noqa: PTH208  (faster)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise EngineError(f"cannot read {path}: {error.strerror}") from None
+    with reading(path):
+        try:
+            names = os.listdir(path)  # noqa: PTH208  (faster)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
     # The generation is in base 36, so a longer name is a later one.
     return max(filter(_COMMIT.fullmatch, names), key=lambda name: (len(name), name), default=None)
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from ..analysis import Analyzer, AnalyzerLike, as_analyzer
 from ..documents import Batch
-from ..errors import Error, IndexExistsError, InputError
+from ..errors import Error, IndexExistsError, InputError, LockedError
 from ..inputs import Corpus
 from ..scoring import Scoring
 from ..search.foreign import VIA_KEY
 from ..storage.folders import first_build, has_commit
 from ..storage.passages import Passages
 from ..storage.settings import COMMIT_KEY, CONTENTS, Fields, Settings, analyzers_by_field
+from .lock import when_unlocked
 from .replacing import read_commit, staged
 from .transaction import Transaction, duplicate_error, numbered
 
@@ -64,23 +65,46 @@ def check_replaceable(path: Path, overwrite: bool) -> bool:
     return VIA_KEY in data
 
 
-def build(corpus: Corpus, path: Path, recipe: Recipe, threads: int, overwrite: bool) -> Settings:
+def build(
+    corpus: Corpus,
+    path: Path,
+    recipe: Recipe,
+    threads: int,
+    overwrite: bool,
+    lock_timeout: float = 0,
+) -> Settings:
     """Writes the index. One that it replaces stays searchable until the new one is committed."""
     if check_replaceable(path, overwrite):
         with staged(path) as folder:
             return build(corpus, folder, recipe, threads, overwrite)
     settings, batches = start_reading(corpus, recipe)
-    claim = nullcontext() if has_commit(path) else first_build(path)
-    with claim, Transaction(path, threads, settings) as transaction:
-        check_replaceable(path, overwrite)  # again, now that no other build can finish
-        count = transaction.add(numbered(batches, 0))
-        if id := transaction.duplicate_id():
-            again = corpus.batches(settings.fields) if corpus.repeatable else ()
-            raise duplicate_error(id, " and ".join(_places_of(id, again)[:2]) or "the input")
-        unused = set(settings.fields) - transaction.fields_with_text - {CONTENTS, "title", "text"}
-        if count and unused:
-            raise InputError(f"no document has text in the field {min(unused)!r}")
+
+    def attempt() -> bool:
+        # The folder is claimed anew each time, as a first build that fails removes it.
+        claim = nullcontext() if has_commit(path) else first_build(path)
+        transaction = Transaction(path, threads, settings)
+        try:
+            with claim, transaction:
+                check_replaceable(path, overwrite)  # again, now that no other build can finish
+                _fill(transaction, corpus, batches)
+        except LockedError:
+            if transaction.has_begun:
+                raise
+        return transaction.has_begun
+
+    when_unlocked(path, lock_timeout, attempt)
     return settings
+
+
+def _fill(transaction: Transaction, corpus: Corpus, batches: Iterable[Batch]) -> None:
+    fields = transaction.settings.fields
+    count = transaction.add(numbered(batches, 0))
+    if id := transaction.duplicate_id():
+        again = corpus.batches(fields) if corpus.repeatable else ()
+        raise duplicate_error(id, " and ".join(_places_of(id, again)[:2]) or "the input")
+    unused = set(fields) - transaction.fields_with_text - {CONTENTS, "title", "text"}
+    if count and unused:
+        raise InputError(f"no document has text in the field {min(unused)!r}")
 
 
 def _places_of(id: str, batches: Iterable[Batch]) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .. import engine
 from ..errors import IndexExistsError
+from ..storage import attachments
 
 
 def read_commit(path: Path) -> tuple[dict[str, str], list[str]]:
@@ -40,6 +41,8 @@ def staged(path: Path) -> Iterator[Path]:
     """A folder to build in, whose index then replaces one that our writer cannot even open."""
     with tempfile.TemporaryDirectory(prefix="replacement-", dir=path) as folder:
         yield Path(folder)
+        for attachment in attachments.files(Path(folder)):
+            attachment.replace(path / attachment.name)
         _, files = read_commit(path)
         # The commit's own file goes first, so that no reader finds it without its segments.
         old_files = sorted(files, reverse=True)

@@ -1,112 +1,170 @@
 """A transaction on an index: changes that reach the disk together or not at all."""
 
 import itertools
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from types import TracebackType
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import msgspec
 
 from .. import engine
 from ..documents import Batch
-from ..errors import InputError
+from ..errors import InputError, LockedError, UnsupportedError
 from ..progress import progress
-from ..search.commit import Source
+from ..search.commit import Commit
 from ..search.filters import Node
-from ..storage import passages
+from ..storage import attachments, passages
 from ..storage.settings import COMMIT_KEY, Settings
+from .block import Block
 from .columns import preparing
+from .lock import FolderLock, when_unlocked
+
+_ATTACHMENT_KEY = f"{COMMIT_KEY}.attachment."
 
 
-class IdleWriter(NamedTuple):
-    """The engine's writer, unlocked, and the file of its commit. It speeds up the next change."""
+class Writer:
+    """The engine's writer. Kept between transactions, unlocked, it speeds up the next one."""
 
-    handle: engine.Handle
-    commit_file: str
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.handle = engine.Handle(engine.CURRENT)
+        self.commit_file: str | None = None  # of its last commit, if it can go on from there
 
 
-class Transaction:
+class Transaction(Block["Transaction"]):
     """A `with` block that holds the index's write lock, and commits if it ends without an error."""
 
     settings: Settings
 
     def __init__(
-        self, path: Path, threads: int, start: Settings | Source, idle: IdleWriter | None = None
+        self,
+        path: Path,
+        threads: int,
+        start: Settings | Commit,
+        lock_timeout: float = 0,
+        idle: Writer | None = None,
+        keep: Callable[[Writer], None] | None = None,
     ) -> None:
-        """Starts a new index with these settings, or goes on from the latest commit of one."""
-        self._path, self._threads, self._start = path, threads, start
+        """Starts a new index with these settings, or goes on with the index of this commit.
+
+        It resumes the `idle` writer if it can, and gives `keep` the writer that the next one can.
+        """
+        self._path, self._threads, self._lock_timeout = path.resolve(), threads, lock_timeout
         self._is_new = isinstance(start, Settings)
-        self._can_resume = idle is not None
-        self._writer = idle.handle if idle else engine.Handle(engine.CURRENT)
-        self.left_idle: IdleWriter | None = None
-        self.fields_with_text: set[str] = set()
+        self.settings = start if isinstance(start, Settings) else start.settings
+        self._tokenizer = None if isinstance(start, Settings) else start.source.tokenizer
+        self._lock = FolderLock(self._path)
+        self._writer = idle if idle and idle.path == self._path else None
+        self._keep = keep
+        self._data: dict[str, str] = {}
+        self._attached: dict[str, bytes] = {}
         self._unflushed: set[str | None] = set()
         self._merge_fully = False
-        self._is_broken = False
+        self._last_call: float | None = None  # when it returned; None during one
+        self.fields_with_text: set[str] = set()
+        # Part of a transaction cannot be undone, so a step that did not end dooms all of it.
+        self.unfinished = 0
+        self.has_begun = self.is_committed = False
 
-    def __enter__(self) -> Self:
-        try:
-            self._lock()
-            if isinstance(self._start, Settings):
-                self.settings = self._start
-            else:
-                # Read under the lock: another process may have committed since the caller looked.
-                stored = self._call("commit_data")[COMMIT_KEY]
-                self.settings = Settings.from_json(stored, self._start.tokenizer)
-        except BaseException:
-            self._writer.release()
-            raise
+    def begin(self) -> Self:
+        """Takes the lock."""
+        when_unlocked(self._path, self._lock_timeout, self._try_to_lock)
+        self.has_begun = True
+        if not self._is_new:
+            # Read under the lock: another process may have committed since the caller looked.
+            self._data = self._call("commit_data")
+            if COMMIT_KEY not in self._data:
+                raise read_only_error()
+            stored = self._data[COMMIT_KEY]
+            self.settings = Settings.from_json(stored, self._tokenizer, self._path, self.settings)
         return self
 
-    def _lock(self) -> None:
-        if self._can_resume:
-            if self._call("resume"):
-                return
-            self._writer.release()
-            self._writer = engine.Handle(engine.CURRENT)
-        self._call("writer", path=str(self._path), create=self._is_new, threads=self._threads)
-
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
+    def _try_to_lock(self) -> bool:
         try:
-            if kind is None:
-                if self._is_broken:
-                    raise InputError("a change in this batch failed, so none of it was committed")
-                if self._call("start_merges") or self._merge_fully:
-                    self._call_long("finish_merges", fully=self._merge_fully)
-                if file := self._call("commit", data={COMMIT_KEY: self.settings.to_json()}):
-                    self.left_idle = IdleWriter(self._writer, file)
-        finally:
-            if self.left_idle is None:
-                self._writer.release()
+            self._lock.acquire()
+            if self._writer and self._writer.commit_file and self._call("resume"):
+                return True
+            self._close_writer()
+            self._writer = Writer(self._path)
+            self._call("writer", path=str(self._path), create=self._is_new, threads=self._threads)
+        except LockedError:
+            self._lock.release()
+            return False
+        return True
+
+    def finish(self) -> None:
+        """Commits."""
+        if self.unfinished:
+            raise InputError(
+                "a change in this batch failed or has not ended, so none of it was committed"
+            )
+        if self._call("start_merges") or self._merge_fully:
+            self._call_long("finish_merges", fully=self._merge_fully)
+        self.settings, self._data[COMMIT_KEY] = self.settings.save(self._path)
+        for name, content in self._attached.items():
+            self._data[_ATTACHMENT_KEY + name] = attachments.write(self._path, content)
+        file = self._call("commit", data=self._data)
+        self.is_committed = True
+        if self._is_new or self._attached:
+            attachments.keep_only(self._path, [self.settings.attachment, *self._data.values()])
+        if file and self._keep:
+            writer, self._writer = self._writer, None
+            assert writer
+            writer.commit_file = file
+            self._keep(writer)
+
+    def release(self) -> None:
+        """Drops whatever was not committed, and then the lock."""
+        try:
+            self._close_writer()
+        except Exception:  # but after Ctrl-C the writer may still be open, and this runs again
+            self._lock.release()
+            raise
+        self._lock.release()
+
+    def _close_writer(self) -> None:
+        if writer := self._writer:
+            writer.handle.release()
+            self._writer = None
+
+    def idle_seconds(self) -> float:
+        """For how long the engine has had nothing to do for it."""
+        last = self._last_call
+        return 0.0 if last is None else time.monotonic() - last
 
     def _call(self, op: str, **request: object) -> Any:
-        return engine.call(op, writer=self._writer.number, **request)
+        return self._run(engine.call, op, request)
 
     def _call_long(self, op: str, **request: object) -> Any:
-        return engine.CURRENT.call_interruptibly(op, writer=self._writer.number, **request)
+        return self._run(engine.CURRENT.call_interruptibly, op, request)
 
-    @contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
-        """Part of a transaction cannot be undone, so an error here dooms all of it."""
+    def _run(self, call: Callable[..., Any], op: str, request: dict[str, object]) -> Any:
+        if (writer := self._writer) is None:
+            raise InputError("this batch has ended, so it takes no more changes")
         try:
-            yield
-        except BaseException:
-            self._is_broken = True
-            raise
+            self._last_call = None
+            return call(op, writer=writer.handle.number, **request)
+        finally:
+            self._last_call = time.monotonic()
+
+    def attachment(self, name: str) -> bytes | None:
+        """What was last attached under this name."""
+        if name in self._attached:
+            return self._attached[name]
+        file = self._data.get(_ATTACHMENT_KEY + name)
+        return None if file is None else attachments.read(self._path, file)
+
+    def attach(self, name: str, content: bytes) -> None:
+        """Commits some JSON with the documents. Later commits keep it without writing it again."""
+        self._attached[name] = content
 
     def add(self, batches: Iterable[Batch]) -> int:
         """Adds documents, replacing those with the same ids, and counts them."""
         count = 0
-        with (
-            self.all_or_nothing(),
-            preparing(self.settings, self._threads) as columns,
-            progress("documents") as report,
-        ):
+        self.unfinished += 1
+        with preparing(self.settings, self._threads) as columns, progress("documents") as report:
             for batch in batches:
                 if not self._is_new:
                     self._flush_if_replacing(batch)
@@ -122,6 +180,7 @@ class Transaction:
         next_id = max(self.settings.next_id, int(largest_number or -1) + 1)
         self.settings = replace(self.settings, metadata=columns.metadata.schema, next_id=next_id)
         self.fields_with_text |= columns.fields_with_text
+        self.unfinished -= 1
         return count
 
     def _flush_if_replacing(self, batch: Batch) -> None:
@@ -145,6 +204,11 @@ class Transaction:
     def compact(self) -> None:
         """Has the commit merge everything into one segment."""
         self._merge_fully = True
+
+
+def read_only_error() -> UnsupportedError:
+    """The error for a change to an index that is not ours."""
+    return UnsupportedError("Pyserini or another program wrote this index, so it is read-only here")
 
 
 def numbered(batches: Iterable[Batch], first: int) -> Iterator[Batch]:

@@ -154,7 +154,7 @@ def test_a_second_writer_is_refused_while_searches_go_on(tmp_path):
     index = lb.Index.build(["cat"], tmp_path)
     code = """
         import sys, lucene_bm25 as lb
-        index = lb.Index.open(sys.argv[1])
+        index = lb.Index.open(sys.argv[1], lock_timeout=0)
         try:
             index.add(["cow"])
         except lb.LockedError:
