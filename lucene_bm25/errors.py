@@ -1,6 +1,9 @@
 """Every error that the library raises on purpose."""
 
 import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from types import ModuleType
 
 
@@ -38,6 +41,21 @@ class EngineError(Error):
 
 class ServerError(Error):
     """A search server refused a request, or answered it only in part."""
+
+
+@contextmanager
+def _explained(verb: str, path: object) -> Iterator[None]:
+    try:
+        yield
+    except Error:
+        raise
+    except OSError as error:
+        raise EngineError(f"cannot {verb} {path}: {error.strerror}") from None
+
+
+# Blocks that turn the system's errors into ours.
+reading = partial(_explained, "read")
+writing = partial(_explained, "write to")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

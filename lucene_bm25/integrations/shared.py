@@ -34,7 +34,7 @@ def as_index(index: IndexLike) -> Index:
 
 def lasting_path(index: Index) -> str:
     """The folder to name in a saved configuration."""
-    if index._remove_folder:
+    if index._temporary:
         raise UnsupportedError("a temporary index cannot be saved; build it with a path")
     return str(index.path)
 

@@ -42,6 +42,7 @@ def build(corpus: Corpus, path: Path, recipe: Recipe, threads: int, overwrite: b
     module = load("index.lucene")
     check_replaceable(path, overwrite)
     settings, batches = start_reading(corpus, recipe)
+    settings = replace(settings, words=False)
     arguments = indexer_arguments(settings.fields[CONTENTS])
     cutter = None
     if arguments is None:

@@ -23,7 +23,7 @@ Node: TypeAlias = tuple[Any, ...]
 
 _RANGES = ("$gt", "$gte", "$lt", "$lte")
 _OPERATORS = ("$eq", "$ne", "$in", "$nin", *_RANGES, "$exists", "$not")
-_NUMBERS = {"integer", "float"}
+_NUMBERS = {"integer", "float", "numeral"}
 _DAY = 86_400_000_000
 
 
@@ -168,7 +168,8 @@ def _range(key: str, bounds: dict[str, Any], kinds: list[str]) -> Node:
     first = next(iter(bounds.values()))
     if all(type(bound) in (int, float) for bound in bounds.values()):
         _require(key, _NUMBERS, kinds, first)
-        return ("or", [_integers(field_name("integer", key), bounds), _floats(key, bounds)])
+        floats = [_floats(field_name(kind, key), bounds) for kind in ("float", "numeral")]
+        return ("or", [_integers(field_name("integer", key), bounds), *floats])
     moments = {name: metadata.as_moment(bound) for name, bound in bounds.items()}
     if None in moments.values():
         raise InputError(f"a range on {key!r} takes numbers or ISO dates, not {bounds!r:.80}")
@@ -196,7 +197,7 @@ def _integers(field: str, bounds: Mapping[str, float]) -> Node:
     return ("range", field, [least, most]) if least <= most else ("or", [])
 
 
-def _floats(key: str, bounds: Mapping[str, float]) -> Node:
+def _floats(field: str, bounds: Mapping[str, float]) -> Node:
     least, most = -math.inf, math.inf
     for name, bound in bounds.items():
         near = float(max(-sys.float_info.max, min(sys.float_info.max, bound))) + 0.0
@@ -206,4 +207,4 @@ def _floats(key: str, bounds: Mapping[str, float]) -> Node:
         else:
             inside = near < bound if name == "$lt" else near <= bound
             most = min(most, near if inside else math.nextafter(near, -math.inf))
-    return ("range", field_name("float", key), [least, most])
+    return ("range", field, [least, most])

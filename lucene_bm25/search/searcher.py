@@ -1,7 +1,7 @@
 """The methods of an index that only read."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
@@ -18,11 +18,12 @@ from . import candidates, retrieval
 from .commit import Commit, Source
 from .explanation import Explanation, TermScore
 from .feedback import RM3, expand
-from .filters import Where, parse_where
+from .filters import Node, Where, parse_where
 from .highlighting import add_highlights
 from .info import Info, TermStats, read_info
 from .options import SearchOptions
 from .queries import Queries, Query, prepare_queries, queries_by_id
+from .whole import documents_by_id, pages, whole_documents
 
 if TYPE_CHECKING:
     import numpy as np
@@ -212,7 +213,7 @@ class Searcher:
         """The document with this id, or None."""
         commit = self._latest()
         commit.require_text("get")
-        return candidates.load(commit, [as_id(id)]).get(as_id(id))
+        return documents_by_id(commit, [as_id(id)]).get(as_id(id))
 
     def documents(self, where: Where | None = None, *, whole: bool = False) -> Iterator[Document]:
         """All documents, or those that pass a filter, in no particular order.
@@ -221,17 +222,15 @@ class Searcher:
         """
         commit = self._latest()
         commit.require_text("reading documents")
+        filter = _filter(commit, where)
         if whole and commit.settings.passages:
-            firsts = (
-                [id[:-2] for id in ids if id.endswith("#0")]
-                for ids, _ in _pages(commit, where, False)
-            )
-            return (found for ids in firsts for found in candidates.load(commit, ids).values())
-        return (found for page in _pages(commit, where, True) for found in commit.documents(*page))
+            return whole_documents(commit, filter)
+        return (found for page in pages(commit, filter, True) for found in commit.documents(*page))
 
     def ids(self, where: Where | None = None) -> list[str]:
         """The ids of all documents, or of those that pass a filter, in order."""
-        return sorted(id for ids, _ in _pages(self._latest(), where, False) for id in ids)
+        commit = self._latest()
+        return sorted(id for ids, _ in pages(commit, _filter(commit, where), False) for id in ids)
 
     def analyze(self, text: str, field: str | None = None) -> list[str]:
         """The tokens that the index makes of a text."""
@@ -271,9 +270,5 @@ class Searcher:
         return bool(candidates.resolve(self._latest(), [as_id(id)])[0])
 
 
-def _pages(commit: Commit, where: Mapping[str, Any] | None, load: bool) -> Iterator[Any]:
-    tree = None if where is None else parse_where(where, commit.settings.metadata)
-    packed, start = tree and engine.pack(tree), 0
-    while start is not None:
-        page, start = commit.call("scan", filter=packed, start=start, load=load)
-        yield page
+def _filter(commit: Commit, where: Where | None) -> Node | None:
+    return None if where is None else parse_where(where, commit.settings.metadata)

@@ -25,6 +25,7 @@ _TYPES = {
     "integer": "long",
     "date": "long",
     "float": "double",
+    "numeral": "double",
 }
 _PLAIN_TYPES = {
     ("text",): "keyword",
