@@ -1,4 +1,4 @@
-"""Elasticsearch and OpenSearch: export to them, search them, and read from them."""
+"""Elasticsearch and OpenSearch: connections, what an exported index holds, and reading it."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
@@ -11,10 +11,9 @@ from ..scoring import Scoring
 from ..storage.settings import Fields
 from .addresses import split_index_url
 from .client import Client
-from .exporting import Export, export
 from .remote import ServerIndex
 
-__all__ = ["Export", "ServerIndex", "connect", "export", "taken_over"]
+__all__ = ["ServerIndex", "connect", "taken_over"]
 
 
 def connect(

@@ -1,10 +1,11 @@
 """One way to send requests through either product's official client."""
 
+import copy
 import importlib.util
 import inspect
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -18,6 +19,8 @@ TIMEOUT_SECONDS = 120
 # Seconds to wait before each new try of what a busy server turned away with 429.
 PAUSES = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32)
 TOO_MANY_REQUESTS = 429
+# OpenSearch sets this bit in the numbers of its versions, to tell them from Elasticsearch's.
+OPENSEARCH_MARK = 0x08000000
 # Elasticsearch 8 and 9 both speak version 8 of the API, whichever client is installed.
 _ELASTIC_TYPE = "application/vnd.elasticsearch+{}; compatible-with=8"
 
@@ -84,6 +87,36 @@ class Client:
             time.sleep(pause)
         return self._send(method, target, data, form)
 
+    def without_repeats(self) -> "Client":
+        """The same connections, for a request that must not be sent twice unseen.
+
+        The official clients repeat one that got a 502, 503 or 504, which may have been carried out.
+        """
+        twin = copy.copy(self)
+        twin._owned = False
+        if self._elastic:
+            twin._official = self._official.options(max_retries=0)
+        else:
+            twin._official = copy.copy(self._official)
+            twin._official.transport = copy.copy(self._official.transport)
+            twin._official.transport.max_retries = 0
+        return twin
+
+    def multi_search(
+        self, name: str, header: Mapping[str, Any], bodies: Sequence[Any], **parameters: str
+    ) -> list[Any]:
+        """The whole answer to each search. Those that a busy server turns away are sent again."""
+        answers: dict[int, Any] = {}
+        waiting = list(range(len(bodies)))
+        for pause in (0, *PAUSES):
+            time.sleep(pause)
+            lines = ndjson(line for number in waiting for line in (header, bodies[number]))
+            found = self.request("POST", name, "_msearch", body=lines, **parameters)["responses"]
+            answers.update(zip(waiting, found, strict=True))
+            if not (waiting := [number for number in waiting if _was_busy(answers[number])]):
+                break
+        return list(map(self.whole, answers.values()))
+
     def _send(self, method: str, target: str, data: bytes | None, form: str) -> Any:
         if self._elastic:
             elastic = import_extra("elasticsearch", "elasticsearch")
@@ -138,6 +171,24 @@ class Client:
         """Close the connections, unless the caller lent them."""
         if self._owned:
             self._official.close()
+
+
+def native_scoring(settings: Mapping[str, Any]) -> str:
+    """Our name for what a server calls BM25, from the `index` part of one index's settings.
+
+    Whoever may use an index may read these, while the server's root page needs a further privilege.
+    """
+    version = int(settings["version"].get("upgraded") or settings["version"]["created"])
+    is_opensearch_3 = version >= OPENSEARCH_MARK + 3_00_00_00
+    return "lucene" if is_opensearch_3 else "elasticsearch"
+
+
+def _was_busy(answer: Mapping[str, Any]) -> bool:
+    """Whether a search, or its part on some shard, was turned away by a full queue."""
+    failures = answer.get("_shards", {}).get("failures", [])
+    return answer.get("status") == TOO_MANY_REQUESTS or any(
+        "rejected_execution" in describe(failure.get("reason")) for failure in failures
+    )
 
 
 def ndjson(lines: Iterable[Any]) -> bytes:

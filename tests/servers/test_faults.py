@@ -6,7 +6,8 @@ import pytest
 import support
 
 import lucene_bm25 as lb
-from lucene_bm25.servers import bulk, client
+from lucene_bm25.export import bulk
+from lucene_bm25.servers import client
 
 pytestmark = [
     pytest.mark.servers,

@@ -6,7 +6,7 @@ import support
 
 import lucene_bm25 as lb
 from lucene_bm25.cli import main
-from lucene_bm25.servers import bulk
+from lucene_bm25.export import bulk
 
 FORMATS = ["bulk", "snapshot"]
 

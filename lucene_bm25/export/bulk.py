@@ -12,10 +12,10 @@ from typing import Any
 import msgspec
 
 from ..errors import IndexExistsError, ServerError
-from .client import PAUSES, TOO_MANY_REQUESTS, Client, RefusalError, describe
+from ..servers.client import PAUSES, TOO_MANY_REQUESTS, Client, RefusalError, describe
 
 # An id, and the document as one line of JSON.
-Source = tuple[str, bytes]
+Row = tuple[str, bytes]
 
 REQUEST_BYTES = 2_000_000
 FILE_BYTES = 9_000_000  # managed services take requests of 10 MB
@@ -23,7 +23,7 @@ _REQUESTS_AT_ONCE = 4
 _CREATED, _ALREADY_THERE = 201, 409
 
 
-def write_files(folder: Path, definition: dict[str, Any], sources: Iterable[Source]) -> None:
+def write_files(folder: Path, definition: dict[str, Any], sources: Iterable[Row]) -> None:
     """Write the body that creates the index, and the bodies that fill it."""
     (folder / "index.json").write_bytes(
         msgspec.json.format(msgspec.json.encode(definition)) + b"\n"
@@ -36,7 +36,7 @@ def load(
     client: Client,
     name: str,
     definition: dict[str, Any],
-    sources: Iterable[Source],
+    sources: Iterable[Row],
     overwrite: bool,
 ) -> None:
     """Create and fill an index. One that it replaces stays until the new one is complete."""
@@ -82,9 +82,7 @@ def _new_index(client: Client, name: str, definition: dict[str, Any]) -> Iterato
         raise
 
 
-def _replace(
-    client: Client, name: str, definition: dict[str, Any], sources: Iterable[Source]
-) -> None:
+def _replace(client: Client, name: str, definition: dict[str, Any], sources: Iterable[Row]) -> None:
     # Servers cannot rename an index, but a clone only links its files.
     draft = f"{name[:50]}-draft-{secrets.token_hex(4)}"
     with _new_index(client, draft, definition):
@@ -103,7 +101,7 @@ def _replace(
     client.request("DELETE", draft)
 
 
-def _fill(client: Client, name: str, sources: Iterable[Source]) -> None:
+def _fill(client: Client, name: str, sources: Iterable[Row]) -> None:
     sent = 0
     pending: deque[Future[None]] = deque()
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
@@ -120,7 +118,7 @@ def _fill(client: Client, name: str, sources: Iterable[Source]) -> None:
         raise ServerError(f"{client.label} holds {held:,} documents of the {sent:,} that it took")
 
 
-def _send(client: Client, name: str, chunk: list[Source]) -> None:
+def _send(client: Client, name: str, chunk: list[Row]) -> None:
     """Send documents until the server has them all."""
     for pause in (0, *PAUSES):
         time.sleep(pause)
@@ -149,8 +147,8 @@ def _send(client: Client, name: str, chunk: list[Source]) -> None:
     raise ServerError(f"{client.label} kept turning documents away with 429: {describe(fault)}")
 
 
-def _chunks(sources: Iterable[Source], limit: int) -> Iterator[list[Source]]:
-    chunk: list[Source] = []
+def _chunks(sources: Iterable[Row], limit: int) -> Iterator[list[Row]]:
+    chunk: list[Row] = []
     size = 0
     for id, source in sources:
         length = len(source) + len(id.encode()) + 24
@@ -163,6 +161,6 @@ def _chunks(sources: Iterable[Source], limit: int) -> Iterator[list[Source]]:
         yield chunk
 
 
-def _body(action: str, chunk: list[Source]) -> bytes:
+def _body(action: str, chunk: list[Row]) -> bytes:
     encode = msgspec.json.encode
     return b"".join(b"%b\n%b\n" % (encode({action: {"_id": id}}), source) for id, source in chunk)

@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import engine
 from ..search.commit import Commit
-from .layout import Layout
+from ..servers.layout import Layout
 from .pages import Page
 from .repository import Repository, routing_shards
 

@@ -15,15 +15,15 @@ from ..results.rankings import checked_count
 from ..scoring import Scoring, as_scoring
 from ..search.commit import Commit
 from ..search.searcher import Searcher
+from ..servers.addresses import checked_name, is_url
+from ..servers.client import Client, RefusalError
+from ..servers.layout import Layout
+from ..servers.metadata_fields import plain_types
 from ..storage.folders import as_path
 from . import bulk
-from .addresses import checked_name, is_url
-from .client import Client, RefusalError
-from .folders import staged
-from .layout import Layout
-from .metadata_fields import plain_types
 from .pages import ReadyTokensError, all_metadata, pages, title_first
-from .snapshot import write_snapshot
+from .shards import write_snapshot
+from .staging import staged
 
 _SHARDS = 1024  # the servers' limit
 _NOT_IN_OPENSEARCH = ("serbian",)

@@ -11,9 +11,11 @@ from typing import Any
 
 import msgspec
 
+from ..servers.client import OPENSEARCH_MARK
+
 # The first OpenSearch whose Lucene reads ours. A server refuses a snapshot labelled as newer.
 OLDEST_SERVER = "3.4.0"
-_OLDEST_SERVER_ID = 3_04_00_99 ^ 0x08000000
+_OLDEST_SERVER_ID = 3_04_00_99 ^ OPENSEARCH_MARK
 _HEADER_MAGIC, _FOOTER_MAGIC = 0x3FD76C17, 0xC02893E8
 
 

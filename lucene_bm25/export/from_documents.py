@@ -1,31 +1,34 @@
 """From documents to an OpenSearch snapshot, with no local index in between."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from . import engine
-from .analysis import AnalyzerLike
-from .errors import InputError
-from .index import Index
-from .inputs import Corpus, read_corpus
-from .progress import progress
-from .scoring import Scoring, as_scoring
-from .servers.addresses import checked_name, is_url
-from .servers.exporting import Export, checked_copies, has_analyzer, server_scoring
-from .servers.folders import check_replaceable, staged
-from .servers.layout import Layout
-from .servers.metadata_fields import plain_types
-from .servers.pages import Page, page_of
-from .servers.snapshot import write_snapshot
-from .storage import metadata
-from .storage.folders import as_path
-from .storage.settings import CONTENTS, Fields, Settings
-from .writing import building
-from .writing.columns import preparing
-from .writing.transaction import without_duplicates
+from .. import engine
+from ..analysis import AnalyzerLike
+from ..errors import InputError
+from ..inputs import Corpus, read_corpus
+from ..progress import progress
+from ..scoring import Scoring, as_scoring
+from ..search.commit import Source
+from ..search.searcher import Searcher
+from ..servers.addresses import checked_name, is_url
+from ..servers.layout import Layout
+from ..servers.metadata_fields import plain_types
+from ..storage import metadata
+from ..storage.folders import as_path
+from ..storage.settings import CONTENTS, Fields, Settings
+from ..writing import building
+from ..writing.columns import preparing
+from ..writing.transaction import without_duplicates
+from .from_index import Export, checked_copies, export, has_analyzer, server_scoring
+from .pages import Page, page_of
+from .shards import write_snapshot
+from .staging import check_replaceable, staged
 
 
 class _IndexNeededError(Exception):
@@ -72,8 +75,8 @@ def build_snapshot(
         named = {own: layout.field(own) for own in layout.settings.fields}
         return Export(name, len(ids), shards, served, named, [])
 
+    recipe = building.Recipe(analyzer, scoring, fields, True, positions, None)
     if corpus.repeatable:
-        recipe = building.Recipe(analyzer, scoring, fields, True, positions, None)
         settings, _ = building.start_reading(corpus, recipe)
         if all(has_analyzer(None, own) for own in settings.fields.values()):
             with suppress(_IndexNeededError):
@@ -81,10 +84,11 @@ def build_snapshot(
                     return write(Layout(settings, [], {}))
                 except _MetadataError:
                     return write(_with_metadata(corpus, settings))
-    options: dict[str, Any] = {"analyzer": analyzer, "fields": fields, "positions": positions}
-    with Index.build(corpus, scoring=scoring, threads=threads, **options) as index:
-        options = {"shards": shards, "replicas": replicas, "overwrite": overwrite}
-        return index.export(path, name=name, format="snapshot", threads=threads, **options)
+    with tempfile.TemporaryDirectory(prefix="lucene-bm25-") as folder:
+        built = building.build(corpus, Path(folder), recipe, threads, False)
+        tokenizer = next(filter(None, (own.tokenizer for own in built.fields.values())), None)
+        options = (name, "snapshot", shards, replicas, None, False, overwrite, threads)
+        return export(Searcher(Source(Path(folder), tokenizer=tokenizer)), path, *options)
 
 
 def _with_metadata(corpus: Corpus, settings: Settings) -> Layout:
