@@ -36,17 +36,19 @@ if TYPE_CHECKING:
     from .experiments.comparison import compare
     from .experiments.evaluation import evaluate
     from .experiments.tuning import tune
+    from .export import Export, build_snapshot
     from .rag.fusion import fuse
     from .rag.hybrid import Hybrid
     from .rag.sparse import SparseEncoder
-    from .servers import connect
-    from .snapshots import build_snapshot
+    from .servers import ServerIndex, connect
 
 # Imported on first use, so that a search does not wait for them.
 _LAZY = {
+    "Export": "export",
     "Hybrid": "rag.hybrid",
+    "ServerIndex": "servers",
     "SparseEncoder": "rag.sparse",
-    "build_snapshot": "snapshots",
+    "build_snapshot": "export",
     "compare": "experiments.comparison",
     "connect": "servers",
     "evaluate": "experiments.evaluation",
@@ -62,6 +64,7 @@ __all__ = [
     "EngineError",
     "Error",
     "Explanation",
+    "Export",
     "Highlight",
     "Hit",
     "Hybrid",
@@ -74,6 +77,7 @@ __all__ = [
     "Run",
     "Scoring",
     "ServerError",
+    "ServerIndex",
     "SparseEncoder",
     "UnsupportedError",
     "build_snapshot",

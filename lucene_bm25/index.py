@@ -34,7 +34,7 @@ from .writing.transaction import (
 from .writing.turns import BatchBlock, Change, Turn
 
 if TYPE_CHECKING:
-    from .servers import Export
+    from .export import Export
 
 
 class Index(Searcher):
@@ -253,7 +253,7 @@ class Index(Searcher):
         server has no equal analyzer, or always with `pretokenize=True`. A failed export changes
         nothing, and nothing is replaced without `overwrite=True`.
         """
-        from .servers import export
+        from .export import export
 
         return export(
             self, target, name, format, shards, replicas, scoring, pretokenize, overwrite, threads
