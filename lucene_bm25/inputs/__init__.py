@@ -3,6 +3,6 @@
 from .corpus import Corpus, read_corpus
 from .queries import read_queries
 from .relevance import read_qrels, read_run
-from .word_lists import read_word_list
+from .text_files import read_word_list
 
 __all__ = ["Corpus", "read_corpus", "read_qrels", "read_queries", "read_run", "read_word_list"]

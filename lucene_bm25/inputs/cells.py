@@ -37,6 +37,7 @@ _DECIMAL_COMMA = Kind(
 )
 _MAYBE_THOUSANDS = Kind(re.compile(rf"0|{_LEADING}(\.[0-9]{{3}})?"), None)
 
+_DECIMALS = re.compile(r"[.,]([0-9]+)$")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/年](\d\d?)[-/月](\d\d?)日?(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d( \d\d:.*)?")
 _UNREAD_DATE = re.compile(
@@ -55,6 +56,7 @@ def column_kinds(records: Records, names: list[str], delimiter: str) -> dict[str
         kinds = [_INTEGER, _MAYBE_THOUSANDS, _DECIMAL_POINT, _DECIMAL_COMMA, _BOOLEAN]
     candidates = dict.fromkeys(names, kinds)
     filled = set()
+    decimals: dict[str, set[tuple[int, bool]]] = {name: set() for name in names}
     for _, record in records if candidates else ():
         for name, kinds in list(candidates.items()):
             cell = record[name]
@@ -63,9 +65,21 @@ def column_kinds(records: Records, names: list[str], delimiter: str) -> dict[str
                 candidates[name] = [kind for kind in kinds if kind.pattern.fullmatch(cell)]
                 if not candidates[name]:
                     del candidates[name]
+                elif places := _DECIMALS.search(cell):
+                    decimals[name].add((len(places[1]), places[1].endswith("0")))
         if not candidates:
             break
-    return {name: kinds[0] for name, kinds in candidates.items() if name in filled}
+    return {
+        name: kinds[0]
+        for name, kinds in candidates.items()
+        if name in filled and not _has_meaningful_zero(decimals[name])
+    }
+
+
+def _has_meaningful_zero(decimals: set[tuple[int, bool]]) -> bool:
+    """Beside 3.25, 3.10 is padded. Beside 3.1 or 3.9 it is not, so it is a version or a label."""
+    fewest = min((places for places, _ in decimals), default=0)
+    return any(ends_in_zero and places > fewest for places, ends_in_zero in decimals)
 
 
 def with_values(

@@ -12,6 +12,7 @@ from collections.abc import (
     Set,
     ValuesView,
 )
+from copy import copy
 from functools import partial
 from itertools import chain
 from operator import attrgetter
@@ -21,11 +22,11 @@ from typing import Any
 
 from ..documents import Batch, Document
 from ..errors import InputError
-from .columns import Options, make_options
 from .corpus_files import FORMATS, file_batches, frame_batches
 from .folders import folder_batches
 from .frames import as_ir_dataset, frame_records, ir_dataset_records, is_frame
-from .records import Converter, keyed_records
+from .records import Converter, Destination, keyed_records
+from .roles import ReadOptions, make_options
 
 _Read = Callable[[Converter], Iterator[Batch]]
 
@@ -36,22 +37,49 @@ class Corpus:
     `repeatable` says whether it can be gone through again, which a generator or a pipe cannot.
     """
 
-    def __init__(self, read: _Read, options: Options, repeatable: bool) -> None:
-        self._read, self._options, self._started = read, options, False
+    def __init__(self, read: _Read, options: ReadOptions, repeatable: bool) -> None:
+        self._read, self._options = read, options
+        self._started: list[bool] = []  # a list, so that copies with other options share it
+        self._parts: Sequence[Corpus] = ()
         self.repeatable = repeatable
 
     def __iter__(self) -> Iterator[Document]:
         return chain.from_iterable(batch.documents for batch in self.batches())
 
-    def batches(self, fields: Collection[str] = ()) -> Iterator[Batch]:
+    @property
+    def chosen_columns(self) -> dict[str, Any]:
+        """The `id`, `text` and `title` columns that were named in reading it."""
+        named = [*(part.chosen_columns for part in self._parts), self._options.named]
+        return {
+            role: name
+            for each in named
+            for role, name in each.items()
+            if name or (role, name) == ("title", "")  # ids that come later must still replace
+        }
+
+    def batches(
+        self, fields: Collection[str] = (), remembered: Mapping[str, Any] | None = None
+    ) -> Iterator[Batch]:
         """The documents, about a megabyte or 2,000 at a time.
 
         Keys named in `fields` keep their own names, in the metadata, instead of becoming the text.
+        `remembered` is an earlier corpus's `chosen_columns`, for the records that have them.
         """
+        return self._start(Destination(fields, remembered or {}))
+
+    def _with(self, options: ReadOptions) -> "Corpus":
+        merged = options.over(self._options)
+        if merged == self._options:
+            return self
+        changed = copy(self)
+        changed._options = merged
+        return changed
+
+    def _start(self, destination: Destination) -> Iterator[Batch]:
         if self._started and not self.repeatable:
             raise InputError("this corpus comes from a generator or pipe that was already read")
-        self._started = True
-        return self._batches(Converter(self._options, fields))
+        self._started.append(True)
+        return self._batches(Converter(self._options, destination))
 
     def _batches(self, converter: Converter) -> Iterator[Batch]:
         yield from _all_or_no_ids(self._read(converter))
@@ -63,11 +91,11 @@ class Corpus:
 def read_corpus(
     source: object,
     *,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     format: str | None = None,
     columns: Sequence[str] | None = None,
     id_column: str | None = None,
-    text_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
     title_column: str | None = None,
 ) -> Corpus:
     """Documents from a file, a folder, a frame, a data set or an iterable.
@@ -75,19 +103,19 @@ def read_corpus(
     An iterable holds texts, dicts, Documents or token lists; or Paths and corpora, which are
     read in turn. `format` is "json", "jsonl", "csv", "tsv", "parquet", "lines" (a document a
     line) or "text" (a document a file). `columns` names the columns of a table with no header.
-    The `_column` options choose a column or key; an empty string chooses none.
+    The `_column` options choose a column or key; an empty string chooses none. A key may be
+    dotted, and `text_column` may list several. `encoding` is UTF-8 unless given. Options given
+    with a corpus replace its own.
     """
-    if isinstance(source, Corpus):
-        return source
     options = make_options(
         FORMATS, encoding, format, columns, id=id_column, text=text_column, title=title_column
     )
     return _corpus(source, options)
 
 
-def _corpus(source: Any, options: Options) -> Corpus:
+def _corpus(source: Any, options: ReadOptions) -> Corpus:
     if isinstance(source, Corpus):
-        return source
+        return source._with(options)
     if (dataset := as_ir_dataset(source)) is not None:
         return _of_rows(partial(ir_dataset_records, dataset, "docs"), options)
     if isinstance(source, str | PathLike):
@@ -100,12 +128,18 @@ def _corpus(source: Any, options: Options) -> Corpus:
     if isinstance(source, Document):
         source = [source]
     if isinstance(source, Mapping):
-        return Corpus(lambda to: _item_batches(keyed_records(source, options), to), options, True)
-    if isinstance(source, bytes | io.IOBase) or not isinstance(source, Iterable):
+        return Corpus(
+            lambda to: _item_batches(keyed_records(source, to.options), to), options, True
+        )
+    if isinstance(source, bytes | bytearray | memoryview | io.IOBase) or not isinstance(
+        source, Iterable
+    ):
         raise InputError(f"a corpus is a path or an iterable of documents, not {source!r:.80}")
     if isinstance(source, Sequence) and source and isinstance(source[0], PathLike | Corpus):
         parts = [_part(part, options) for part in source]
-        return Corpus(partial(_joined, parts), options, all(part.repeatable for part in parts))
+        joined = Corpus(partial(_joined, parts), options, all(part.repeatable for part in parts))
+        joined._parts = parts
+        return joined
     repeatable = isinstance(source, Sequence | Set | ValuesView) or hasattr(source, "ndim")
     return Corpus(partial(_item_batches, source), options, repeatable)
 
@@ -122,11 +156,11 @@ def _existing(source: str | PathLike[str]) -> Path:
     raise InputError(f"no such file or folder: {str(source)!r:.300}{hint}")
 
 
-def _of_rows(rows: Callable[[], Iterable[dict[Any, Any]]], options: Options) -> Corpus:
+def _of_rows(rows: Callable[[], Iterable[dict[Any, Any]]], options: ReadOptions) -> Corpus:
     return Corpus(lambda converter: frame_batches(rows(), converter), options, True)
 
 
-def _part(source: object, options: Options) -> Corpus:
+def _part(source: object, options: ReadOptions) -> Corpus:
     if not isinstance(source, PathLike | Corpus):
         raise InputError(f"paths and corpora cannot be mixed with documents: {source!r:.80}")
     return _corpus(source, options)
@@ -134,7 +168,7 @@ def _part(source: object, options: Options) -> Corpus:
 
 def _joined(parts: Iterable[Corpus], converter: Converter) -> Iterator[Batch]:
     for part in parts:
-        yield from part.batches(converter.fields)
+        yield from part._with(converter.options)._start(converter.destination)
 
 
 def _item_batches(source: Iterable[object], converter: Converter) -> Iterator[Batch]:

@@ -8,14 +8,14 @@ from typing import Any
 
 from ..documents import Batch, Document
 from ..errors import InputError
-from .columns import DOCUMENT
 from .extraction import EXTRACTED, NoTextError, extract
 from .frames import parquet_records
 from .json_corpus import json_batches
 from .json_values import is_json
 from .records import Converter
+from .roles import DOCUMENT
 from .sources import JSON, PARQUET, check_not_packed
-from .table_corpus import table_batches
+from .table_corpus import table_batches, table_options
 from .tables import is_text_table
 from .text_files import TextFile, extension
 
@@ -84,7 +84,7 @@ def _format_by_content(file: TextFile, converter: Converter) -> str:
     check_not_trec(file)
     if is_json(file):
         return "json"
-    if is_text_table(file, DOCUMENT, converter.options):
+    if is_text_table(file, DOCUMENT, table_options(file, converter)):
         return "csv"
     if extension(file.path) == ".txt":
         return "text"

@@ -40,7 +40,7 @@ class NoTextError(InputError):
     """A file yields no text. In a folder, that is a warning and the other files go on."""
 
 
-def extract(path: Path, id: str, encoding: str) -> Document:
+def extract(path: Path, id: str, encoding: str | None) -> Document:
     """One document with all the text of a file."""
     suffix = path.suffix.lower()
     if suffix == ".pdf":

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, import_extra
-from .columns import DOCUMENT, Options, assign
+from .roles import DOCUMENT, ReadOptions, assign
 from .text_files import unreadable
 
 _ROWS_AT_ONCE = 1_000
@@ -95,7 +95,7 @@ def ir_dataset_records(dataset: Any, part: str) -> Iterator[dict[str, Any]]:
 
 
 def _lacks_id(names: Iterable[Any]) -> bool:
-    return "id" not in assign(names, DOCUMENT, Options())
+    return "id" not in assign(names, DOCUMENT, ReadOptions())
 
 
 def _pandas_rows(frame: Any) -> Iterator[dict[Any, Any]]:

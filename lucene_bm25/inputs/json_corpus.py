@@ -1,16 +1,17 @@
 """JSON corpora: whole blocks of lines through msgspec, and anything else value by value."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Annotated, Any
 
 import msgspec
 
+from .. import limits
 from ..documents import Batch, Document
-from .columns import DOCUMENT, assign
 from .json_values import json_values
-from .records import BATCH_DOCUMENTS, Converter, Layout, keyed_records
+from .records import BATCH_DOCUMENTS, Converter, Layout, keyed_records, wrapped_records
+from .roles import DOCUMENT, assign
 from .text_files import TextFile, count_lines
 
 _RECORDS = msgspec.json.Decoder(dict[str, Any])
@@ -31,13 +32,14 @@ def json_batches(file: TextFile, converter: Converter) -> Iterator[Batch]:
             line += count_lines(block)
         else:
             return
-    yield from converter.batches(_unkeyed(json_values(file, blocks, line), converter), file.place)
+    values = _opened_up(json_values(file, blocks, line), converter)
+    yield from converter.batches(values, file.place)
 
 
 def _decode_block(block: bytes, converter: Converter) -> list[Document]:
     first = _RECORDS.decode(block[: block.index(b"\n")])
     layout = converter.layout(tuple(first))
-    if layout.id and layout.text and layout.others in ((), ("metadata",)):
+    if layout.id and layout.text and not layout.has_paths and layout.others in ((), ("metadata",)):
         try:
             rows = _typed_decoder(layout).decode_lines(block)
         except msgspec.ValidationError:
@@ -80,16 +82,23 @@ def _locate(file: TextFile, block: bytes, line: int, start: int, position: int) 
     return file.place(found)
 
 
-def _unkeyed(values: Iterator[tuple[int, Any]], converter: Converter) -> Iterator[tuple[int, Any]]:
-    """Opens up an object that maps ids to records, as BEIR holds a corpus in memory."""
-    options = converter.options
+def _opened_up(
+    values: Iterator[tuple[int, Any]], converter: Converter
+) -> Iterator[tuple[int, Any]]:
+    """Takes the records out of an object that wraps a list of them, or that maps ids to them."""
+
+    def parts(record: dict[str, Any]) -> dict[str, Any]:
+        return assign(record, DOCUMENT, converter.options_for(record))
+
+    empty = 0
     for line, value in values:
-        if (
-            isinstance(value, dict)
-            and value
-            and all(isinstance(record, dict) for record in value.values())
-            and "text" in assign(next(iter(value.values())), DOCUMENT, options)
-        ):
-            yield from ((line, record) for record in keyed_records(value, options))
-        else:
-            yield line, value
+        records: Iterable[Any] = [value]
+        if isinstance(value, dict) and value:
+            if all(isinstance(record, dict) for record in value.values()):
+                if "text" in parts(next(iter(value.values()))):
+                    records = keyed_records(value, converter.options)
+            elif (inner := wrapped_records(value)) and not parts(value).keys() & {"id", "text"}:
+                records = inner if converter.fields.isdisjoint(value) else records
+        empty = empty + 1 if value in ([], "") else 0
+        limits.check("the number of empty items in a row", empty, limits.EMPTY_ITEMS)
+        yield from ((line, record) for record in records)

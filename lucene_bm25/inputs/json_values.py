@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice, repeat
 from typing import Any
 
 from .. import limits
@@ -10,6 +11,9 @@ from .text_files import TextFile
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _OPENING = r'(\[\s*)?\{\s*["}]|(\[\s*){1,2}"(\\.|[^"\\])*"\s*[,\]]|\[\s*\]\s*$'
+_STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+"?')
+_STRETCH = re.compile(rf'(?:[^"]{{1,100}}+|{_STRING.pattern}){{1,1000}}+')  # never ends in a string
+_DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _LONGEST_WORD = 16  # an error this near the end of the text may be a number or escape cut short
 
 
@@ -112,4 +116,27 @@ class _Scanner:
                 break
         if added:
             self._text, self._position = "".join(pieces), 0
+            if _has_too_many_values(self._text):
+                cause = f"the JSON here holds more than the limit of {limits.JSON_VALUES:,} values"
+                raise self._file.error(self.line, cause)
         return added > 0
+
+
+def _has_too_many_values(text: str) -> bool:
+    """Of the list or object that a text starts with. Parsed, `[],` takes 25 times its size."""
+    if sum(map(text.count, ",[{")) <= limits.JSON_VALUES or not text.startswith(("[", "{")):
+        return False
+    depth = count = 0
+    for stretch in _STRETCH.finditer(text):
+        marks = _STRING.sub("", stretch[0])
+        opened = marks.count("[") + marks.count("{")
+        closed = marks.count("]") + marks.count("}")
+        if closed >= depth:  # the value may end in this stretch
+            steps = map(_DEPTH_STEPS.get, marks, repeat(0))
+            if 0 in islice(accumulate(steps, initial=depth), 1, None):
+                return False
+        depth += opened - closed
+        count += marks.count(",") + opened
+        if count > limits.JSON_VALUES:
+            return True
+    return False

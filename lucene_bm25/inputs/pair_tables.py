@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from .columns import JUDGMENT, Options, Roles, assign
 from .delimited import WHITE_SPACE, Row, head_rows
-from .tables import DELIMITERS, Table, below_titles, find_header, trimmed
+from .roles import JUDGMENT, ReadOptions, Roles, assign
+from .tables import DELIMITERS, Table, below_titles, find_header, is_comment, trimmed
 from .text_files import TextFile
 
 RANK_OR_SCORE = "rank or score"
@@ -23,7 +23,7 @@ _RUNS = {
 }
 
 
-def pair_table(file: TextFile, roles: Roles, options: Options) -> Table:
+def pair_table(file: TextFile, roles: Roles, options: ReadOptions) -> Table:
     """The columns as the header or the caller names them, or else as their count implies."""
 
     def is_header(cells: list[str], above: list[Row]) -> bool:
@@ -40,7 +40,7 @@ def pair_table(file: TextFile, roles: Roles, options: Options) -> Table:
     return table
 
 
-def _headless_table(file: TextFile, roles: Roles, options: Options) -> Table:
+def _headless_table(file: TextFile, roles: Roles, options: ReadOptions) -> Table:
     delimiter = max(
         _DELIMITERS, key=lambda it: (len(_data_rows(file, it)), it in file.opening.strip())
     )
@@ -49,7 +49,7 @@ def _headless_table(file: TextFile, roles: Roles, options: Options) -> Table:
     rows = head_rows(file, delimiter)
     if data and delimiter == WHITE_SPACE:  # under which a title has many cells too
         rows = [row for row in rows if row[0] >= data[0][0] or not _is_prose(row[1], data[0][1])]
-    rows = below_titles(rows)
+    rows = below_titles(file, delimiter, rows)
     if not rows:
         return Table(delimiter, options.columns or layouts[3], len(file.head) + 1)
     line, first = rows[0]
@@ -87,7 +87,7 @@ def _is_data(cells: list[str]) -> bool:
 def _data_rows(file: TextFile, delimiter: str) -> list[Row]:
     """The first rows that have a number after two ids, and the usual width."""
     rows = [(line, trimmed(cells)) for line, cells in head_rows(file, delimiter)]
-    rows = [row for row in rows if _is_data(row[1]) and not row[1][0].startswith("#")]
+    rows = [row for row in rows if _is_data(row[1]) and not is_comment(row[1])]
     widths = Counter(len(cells) for _, cells in reversed(rows))
     usual = max(widths, key=widths.__getitem__, default=0)
     return [row for row in rows if len(row[1]) == usual]

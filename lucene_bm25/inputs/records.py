@@ -8,7 +8,17 @@ from typing import Any, NamedTuple
 from .. import limits
 from ..documents import Batch, Document
 from ..errors import InputError
-from .columns import DOCUMENT, Options, assign, cell_id, cell_text, lacks
+from .roles import (
+    DOCUMENT,
+    Choice,
+    Paths,
+    ReadOptions,
+    assign,
+    cell_id,
+    cell_text,
+    lacks,
+    role_value,
+)
 
 BATCH_DOCUMENTS = 2_000
 BATCH_CHARACTERS = 1 << 20
@@ -21,18 +31,26 @@ class Layout(NamedTuple):
     text: Any
     title: Any
     others: tuple[Any, ...]
+    has_paths: bool  # whether some part is a `Paths`, not a plain key
+
+
+class Destination(NamedTuple):
+    """What a reader needs to know of the index that its documents go to."""
+
+    # Keys of these names stay in the metadata, where the index looks for them, and a record
+    # that has one needs no other text.
+    fields: Collection[str] = ()
+    # The columns that were chosen earlier, by role. They serve in records that have them.
+    remembered: Mapping[str, Choice] = {}
 
 
 class Converter:
-    """Makes a document of each item of one input.
+    """Makes a document of each item of one input."""
 
-    `fields` are the index's field names. Keys of those names stay in the metadata, where the
-    index looks for them, and a record that has one needs no other text.
-    """
-
-    def __init__(self, options: Options, fields: Collection[str] = ()) -> None:
+    def __init__(self, options: ReadOptions, destination: Destination | None = None) -> None:
         self.options = options
-        self.fields = frozenset(fields) - {"text", "contents"}
+        self.destination = destination or Destination()
+        self.fields = frozenset(self.destination.fields) - {"text", "contents"}
         self.layout = lru_cache(maxsize=256)(self._layout)
         self.found_title: bool | None = None  # None until there has been a record
 
@@ -73,7 +91,8 @@ class Converter:
             try:
                 document = Document(None, item) if type(item) is str else convert(item)
             except InputError as error:
-                raise InputError(f"{place(number)}: {error}") from None
+                error.args = (f"{place(number)}: {error}",)
+                raise
             documents.append(document)
             numbers.append(number)
             size += len(document.text) + len(document.title)
@@ -86,19 +105,42 @@ class Converter:
         if documents:
             yield Batch(documents, partial(_locate, place, numbers))
 
+    def options_for(self, keys: Collection[Any]) -> ReadOptions:
+        """The caller's options, with each remembered column that is among the keys."""
+        named = dict(self.options.named)
+        for role, choice in self.destination.remembered.items():
+            if named.get(role) is None:
+                trial = ReadOptions(named={**named, role: choice})
+                if not choice or role in assign(keys, DOCUMENT, trial):
+                    named[role] = choice
+        return self.options._replace(named=named)
+
     def _layout(self, keys: tuple[Any, ...]) -> Layout:
-        kept = self.fields - {"title", *self.options.named.values()}
-        found = assign((key for key in keys if key not in kept), DOCUMENT, self.options)
+        options = self.options_for(keys)
+        chosen = assign(keys, dict.fromkeys(DOCUMENT, ()), options)
+        kept = self.fields - {"title", *_columns_of(chosen)}
+        found = assign((key for key in keys if key not in kept), DOCUMENT, options)
         for role in ("id", "text"):
-            if self.options.named.get(role) and role not in found:
-                raise lacks(role, keys, DOCUMENT, self.options)
+            if options.named.get(role) and role not in found:
+                raise lacks(role, keys, DOCUMENT, options)
         self.found_title = self.found_title or "title" in found
-        others = tuple(key for key in keys if key not in found.values())
-        return Layout(found.get("id"), found.get("text"), found.get("title"), others)
+        parts = found.get("id"), found.get("text"), found.get("title")
+        # A column that is a field stays one, even when it is also joined into the text.
+        used = {
+            key
+            for part in found.values()
+            for key, *inner in (part if type(part) is Paths else [(part,)])
+            if not inner and not (type(part) is Paths and key in self.fields)
+        }
+        others = tuple(key for key in keys if key not in used)
+        return Layout(*parts, others, Paths in map(type, parts))
 
     def _from_record(self, record: Mapping[Any, Any]) -> Document:
-        id_key, text_key, title_key, others = self.layout(tuple(record))
-        id, text, title = record.get(id_key), record.get(text_key), record.get(title_key, "")
+        id_key, text_key, title_key, others, has_paths = self.layout(tuple(record))
+        if has_paths:
+            id, text, title = (role_value(record, key) for key in (id_key, text_key, title_key))
+        else:
+            id, text, title = record.get(id_key), record.get(text_key), record.get(title_key, "")
         if id_key is not None and (type(id) is not str or not id):
             id = cell_id(id)
         if type(text) is not str:
@@ -113,8 +155,13 @@ class Converter:
             and document.tokens is None
             and self.fields.isdisjoint([*record, *document.metadata])
         ):
-            raise lacks("text", record, DOCUMENT, self.options)
+            raise lacks("text", record, DOCUMENT, self.options, [record])
         return document
+
+
+def _columns_of(found: Mapping[str, Any]) -> Iterator[Any]:
+    for key in found.values():
+        yield from (path[0] for path in key) if type(key) is Paths else [key]
 
 
 def _locate(place: Callable[[int], str], numbers: list[int], position: int) -> str:
@@ -170,15 +217,30 @@ def _checked(document: Document) -> Document:
     )
 
 
-def keyed_records(source: Mapping[Any, Any], options: Options) -> Iterator[object]:
+def wrapped_records(value: Mapping[Any, Any]) -> list[Any] | None:
+    """The records of an object such as {"count": 2, "items": [...]} that has one list of them."""
+    lists = (
+        item
+        for item in value.values()
+        if isinstance(item, list) and item and isinstance(item[0], Mapping)
+    )
+    found = list(islice(lists, 2))
+    return found[0] if len(found) == 1 else None
+
+
+def keyed_records(source: Mapping[Any, Any], options: ReadOptions) -> Iterator[object]:
     """The items of a dict that is one record, or that maps ids to texts or records."""
     found = assign(islice(source, limits.METADATA_KEYS), DOCUMENT, options)
     names_parts = "tokens" in source or "text" in found or "id" in found
     if names_parts and not all(isinstance(value, Mapping) for value in source.values()):
         yield source
         return
+    if (records := wrapped_records(source)) is not None:
+        yield from records
+        return
     for id, value in source.items():
         if isinstance(value, Mapping):
-            yield {**value, options.named.get("id") or "_id": id}
+            chosen = options.named.get("id")
+            yield {**value, chosen if chosen and isinstance(chosen, str) else "_id": id}
         else:
             yield {"_id": id, "tokens" if isinstance(value, list) else "text": value}

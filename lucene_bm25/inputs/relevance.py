@@ -10,10 +10,10 @@ from typing import Any
 
 from ..errors import InputError
 from ..results.run import Run
-from .columns import JUDGMENT, RANKING, Options, Roles, assign, cell_id, lacks, make_options
 from .delimited import Row
 from .json_values import is_json, json_values
 from .pair_tables import RANK_OR_SCORE, pair_table
+from .roles import JUDGMENT, RANKING, ReadOptions, Roles, assign, cell_id, lacks, make_options
 from .sources import JSON, beir_member, check_not_packed, library_rows
 from .text_files import TextFile, extension
 
@@ -122,16 +122,16 @@ def _number(value: Any, role: str) -> float:
 def _positions(
     names: Sequence[Any], roles: Roles, number_role: str, place: Callable[[int], str]
 ) -> list[int]:
-    found = assign(names, roles, Options())
+    found = assign(names, roles, ReadOptions())
     needed = ("query_id", "doc_id", number_role)
     for role in needed:
         if role not in found:
-            raise InputError(f"{place(1)}: {lacks(role, names, roles, Options())}")
+            raise InputError(f"{place(1)}: {lacks(role, names, roles, ReadOptions())}")
     return [names.index(found[role]) for role in needed]
 
 
 @contextmanager
-def _opened(source: Any, roles: Roles, options: Options) -> Iterator[_Rows]:
+def _opened(source: Any, roles: Roles, options: ReadOptions) -> Iterator[_Rows]:
     if found := library_rows(source, "qrels" if roles is JUDGMENT else "scoreddocs"):
         records, place = found
         yield _record_rows(records, roles, place)

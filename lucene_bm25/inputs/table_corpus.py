@@ -5,15 +5,24 @@ from collections.abc import Iterator
 from ..documents import Batch
 from ..errors import InputError
 from .cells import Records, column_kinds, with_values
-from .columns import DOCUMENT
+from .delimited import head_rows
 from .records import Converter
-from .tables import text_table, without_totals
+from .roles import DOCUMENT, ReadOptions
+from .tables import DELIMITERS, text_table, without_totals
 from .text_files import TextFile
+
+
+def table_options(file: TextFile, converter: Converter) -> ReadOptions:
+    """The options, with the remembered columns that the first rows name."""
+    if not converter.destination.remembered or converter.options.columns:
+        return converter.options
+    tops = (cells for delimiter in DELIMITERS for _, cells in head_rows(file, delimiter)[:5])
+    return converter.options_for({cell: None for cells in tops for cell in cells})
 
 
 def table_batches(file: TextFile, converter: Converter) -> Iterator[Batch]:
     """The documents of a table."""
-    table = text_table(file, DOCUMENT, converter.options)
+    table = text_table(file, DOCUMENT, table_options(file, converter))
     records: Records = table.records(file)
     try:
         layout = converter.layout(table.keys)

@@ -3,17 +3,18 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import InputError
-from .columns import Options, Roles, assign, lacks, simplified
 from .delimited import WHITE_SPACE, Row, head_rows, split_rows
+from .roles import ReadOptions, Roles, assign, lacks, role_value, simplified
 from .text_files import TextFile, extension
 
 DELIMITERS = "\t,;|"
 _COMMENT = re.compile(r"#+(\s|$)|sep=")
+_HASH_ID = re.compile(r"#+\s+\S*\d\S*")
 _DIGIT = re.compile(r"\d")
 _LONGEST_NAME = 20
 _NUMBERED_ID = re.compile(r"[\w.-]*\d", re.ASCII)
@@ -84,14 +85,14 @@ class Table(NamedTuple):
 
 def without_totals(
     records: Iterable[tuple[int, dict[str, str]]],
-    text_key: str | None,
+    text_key: Any,
     file: TextFile | None = None,
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Leaves out a spreadsheet's row of sums, with a warning if the file is given."""
     for line, record in records:
         if (
             text_key is None
-            or record[text_key]
+            or role_value(record, text_key)
             or not _TOTAL.fullmatch(next(iter(record.values())))
         ):
             yield line, record
@@ -125,13 +126,18 @@ def _is_above_header(rows: list[Row], is_header: Callable[[list[str], list[Row]]
     return any(_is_wide(cells) and is_header(trimmed(cells), rows[:1]) for _, cells in rows[1:2])
 
 
-def below_titles(rows: list[Row]) -> list[Row]:
+def below_titles(file: TextFile, delimiter: str, rows: list[Row]) -> list[Row]:
     """The rows of a table with no header, from the first that is not a comment or a title.
 
     A lone cell is a title only if it cannot be a row that lost its delimiter or its text.
     """
     numbered = all(_DIGIT.search(cells[0]) for _, cells in rows if _is_wide(cells))
     for place, (line, cells) in enumerate(rows):
+        if delimiter != WHITE_SPACE and is_comment(cells) and _has_usual_width(cells, rows):
+            raise file.error(
+                line,
+                "this could be a comment or a row; remove the line, or put a header row above it",
+            )
         following = rows[place + 1 : place + 2]
         set_apart = bool(following) and following[0][0] > line + 1
         first_word = cells[0].partition(" ")[0]
@@ -141,23 +147,33 @@ def below_titles(rows: list[Row]) -> list[Row]:
             and (numbered or set_apart)
             and any(_is_wide(cells) for _, cells in rows[place:])
         )
-        if not is_title and not _COMMENT.match(cells[0]):
+        if not is_title and not is_comment(cells):
             return rows[place:]
     return []
 
 
+def is_comment(cells: list[str]) -> bool:
+    """Whether a row starts as a comment does, unless with an id such as "# 12"."""
+    has_id = len(trimmed(cells)) > 1 and _HASH_ID.fullmatch(cells[0])
+    return bool(_COMMENT.match(cells[0])) and not has_id
+
+
+def _has_usual_width(cells: list[str], rows: list[Row]) -> bool:
+    return len(trimmed(cells)) == len(trimmed(rows[-1][1])) > 1
+
+
 def _is_wide(cells: list[str]) -> bool:
-    return len(trimmed(cells)) > 1 and not _COMMENT.match(cells[0])
+    return len(trimmed(cells)) > 1 and not is_comment(cells)
 
 
-def _delimiters(file: TextFile, options: Options) -> str:
+def _delimiters(file: TextFile, options: ReadOptions) -> str:
     if options.format == "tsv":
         return "\t"
     # The first serves when a table has a single column.
     return ",\t;|" if extension(file.path) == ".csv" or options.format == "csv" else DELIMITERS
 
 
-def _headed_text_table(file: TextFile, roles: Roles, options: Options) -> Table | None:
+def _headed_text_table(file: TextFile, roles: Roles, options: ReadOptions) -> Table | None:
     """A table of texts whose header has a name that we know, or were given, for the text."""
 
     def is_header(cells: list[str], above: list[Row]) -> bool:
@@ -173,7 +189,7 @@ def _headed_text_table(file: TextFile, roles: Roles, options: Options) -> Table 
     return find_header(file, _delimiters(file, options), is_header)
 
 
-def is_text_table(file: TextFile, roles: Roles, options: Options) -> bool:
+def is_text_table(file: TextFile, roles: Roles, options: ReadOptions) -> bool:
     """Whether a file whose extension says nothing is a table rather than running text."""
     lines = [line.lstrip() for line in file.head if line.strip()]
     if options.columns or 2 * sum("\t" in line for line in lines) > len(lines):
@@ -182,11 +198,12 @@ def is_text_table(file: TextFile, roles: Roles, options: Options) -> bool:
     return bool(table and (options.named["text"] or "id" in assign(table.names, roles, options)))
 
 
-def text_table(file: TextFile, roles: Roles, options: Options) -> Table:
+def text_table(file: TextFile, roles: Roles, options: ReadOptions) -> Table:
     """The layout of a table of documents or queries."""
     table = None if options.columns else _headed_text_table(file, roles, options)
     if table:
         _check_nothing_above(file, table)
+        _check_header_is_no_row(file, table, assign(table.names, roles, options), options)
     table = table or _headless_text_table(file, roles, options)
     table.warn_of_float_ids(file, assign(table.names, roles, options).get("id"))
     return table
@@ -196,15 +213,40 @@ def _check_nothing_above(file: TextFile, table: Table) -> None:
     """Sorting or joining files can put rows above the header, where they would pass as titles."""
     *above, (header, _) = (row for row in head_rows(file, table.delimiter) if row[0] < table.start)
     for line, cells in above:
-        if len(trimmed(cells)) == len(table.names) > 1 and _NUMBERED_ID.fullmatch(cells[0]):
+        is_label = is_comment(cells) or cells[0].endswith((":", "："))
+        if len(trimmed(cells)) == len(table.names) > 1 and not is_label:
             raise file.error(
-                line, f"this row stands above the header; move line {header} to the top"
+                line,
+                f"this row stands above the header; move line {header} to the top or, if that is "
+                "no header, name the columns with columns=",
             )
 
 
-def _headless_text_table(file: TextFile, roles: Roles, options: Options) -> Table:
+def _check_header_is_no_row(
+    file: TextFile, table: Table, found: Mapping[str, Any], options: ReadOptions
+) -> None:
+    """In a glossary with no header, the first word may be one that names a text column."""
+    first, *others = table.names
+    if "id" in found or options.named.get("text") or found["text"] != first or not others:
+        return
+    rows = [cells for line, cells in head_rows(file, table.delimiter) if line >= table.start]
+    has_words_first = len({cells[0] for cells in rows if " " not in cells[0]}) == len(rows)
+    is_prose = len(others[-1].split()) > 2 or len(others[-1].encode()) > _LONGEST_NAME
+    explained = sum(
+        cells[0].isascii() and len(cells[-1]) > len(cells[0]) and cells[-1][:1].isalpha()
+        for cells in rows
+    )
+    if has_words_first and (is_prose or 2 * explained > len(rows)):
+        raise file.error(
+            table.start - 1,
+            f"{list(table.names)!r:.120} could be a header or a row; give text_column={first!r} "
+            "if it is a header, or else columns= as id,text",
+        )
+
+
+def _headless_text_table(file: TextFile, roles: Roles, options: ReadOptions) -> Table:
     delimiter = _delimiter_after_id(file, _delimiters(file, options))
-    rows = below_titles(head_rows(file, delimiter))
+    rows = below_titles(file, delimiter, head_rows(file, delimiter))
     line, first = rows[0] if rows else (1, [])
     if options.columns or not rows:
         names = options.columns or ["id", "text"]
@@ -222,11 +264,13 @@ def _headless_text_table(file: TextFile, roles: Roles, options: Options) -> Tabl
             line, "the ids seem to follow the texts; give columns= as text,id or as id,text"
         )
     if any(options.named.values()) or _looks_like_header(rows, roles, options):
-        raise file.error(
-            line,
-            f"{lacks('text', first, roles, options)}; "
-            "if this row is not a header, name the columns with columns=",
+        samples = [dict(zip(first, cells, strict=False)) for _, cells in rows[1:]]
+        error = lacks("text", first, roles, options, samples)
+        error.args = (
+            f"{file.place(line)}: {error}; if this row is not a header, name the columns with "
+            "columns=",
         )
+        raise error
     if width > 2:
         raise InputError(
             f"{file.place(line)}: found {width} columns and no header with a name such as 'text'; "
@@ -252,10 +296,12 @@ def _delimiter_after_id(file: TextFile, delimiters: str) -> str:
     return max(delimiters, key=lambda delimiter: (ends.count(delimiter), delimiter in lines[-1]))
 
 
-def _looks_like_header(rows: list[Row], roles: Roles, options: Options) -> bool:
+def _looks_like_header(rows: list[Row], roles: Roles, options: ReadOptions) -> bool:
     first, *others = (trimmed(cells) for _, cells in rows)
     if "id" in assign(first[:1], roles, options):
         return True
+    if len(first) > 2 and not _NUMBERED_ID.fullmatch(first[0]):
+        return bool(others)  # so many columns need names in any case
     if not others or _DIGIT.search(first[0]) or any(len(cell.split()) > 3 for cell in first):
         return False
     if len(first) == 1:

@@ -5,6 +5,7 @@ import io
 from collections.abc import Generator, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
+from os import PathLike
 from pathlib import Path
 from typing import Self
 
@@ -38,10 +39,11 @@ class UndecodableError(InputError):
 class TextFile:
     """An open file that is read once, front to back, so that a pipe serves as well."""
 
-    def __init__(self, path: Path, encoding: str) -> None:
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        encoding = "utf-8" if encoding is None else encoding
         try:
             "".encode(encoding)
-        except LookupError:
+        except (LookupError, TypeError):
             raise InputError(f"{encoding!r} is not a text encoding") from None
         self.path = path
         self.encoding = encoding
@@ -131,6 +133,15 @@ class TextFile:
             f"{self.place(line)}: this is not {self.encoding} text; name the file's encoding with "
             "encoding= (such as gbk, big5, cp1252 or utf-16)"
         )
+
+
+def read_word_list(path: str | PathLike[str]) -> list[str]:
+    """The lines of a file that are not blank, without the white space around them."""
+    try:
+        with TextFile(Path(path), "utf-8") as file:
+            return list(filter(None, map(str.strip, file.lines())))
+    except UndecodableError as error:
+        raise error.advising("save word lists as UTF-8") from None
 
 
 def _read_blocks(path: Path) -> Generator[bytes, None, None]:

@@ -1,6 +1,7 @@
 """Awkward input, all the way into Lucene and back."""
 
 import json
+import shlex
 import uuid
 
 import pytest
@@ -105,3 +106,13 @@ def test_an_index_inside_its_corpus_folder_is_not_read(write, tmp_path):
 def test_dates_as_a_chinese_spreadsheet_saves_them_can_be_filtered(write):
     with lb.Index.build(write("c.csv", "id,text,day\na,x,2024/1/9\nb,x,2024-01-10\n")) as index:
         assert found(index, "x", where={"day": {"$lt": "2024-01-10"}}) == ["a"]
+
+
+def test_the_command_prints_itself_with_the_likeliest_text_column(write, tmp_path, capsys):
+    path = write("my hotels.csv", "Key,Long Blurb,Stars\nh1,A quiet house by the sea,4\n")
+    with pytest.raises(SystemExit, match="1"):
+        main(["index", str(tmp_path / "index"), str(path)])
+    program, *arguments = shlex.split(capsys.readouterr().err.rpartition("try: ")[2])
+    assert (program, arguments[-1]) == ("lucene-bm25", "Long Blurb")
+    with pytest.raises(SystemExit, match="0"):
+        main(arguments)
