@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shlex
 import sys
 import warnings
 
@@ -10,6 +11,7 @@ import typer
 
 from ..display import harmless
 from ..errors import Error
+from ..inputs.roles import NoTextColumnError
 from . import baselines, experiments, indexing, inspecting, searching, servers
 
 # The library's messages name options as Python spells them.
@@ -64,4 +66,8 @@ def main(arguments: list[str] | None = None) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (Error, OSError) as error:
             _complain("error", error)
+            if isinstance(error, NoTextColumnError):
+                typed = sys.argv[1:] if arguments is None else arguments
+                command = shlex.join(["lucene-bm25", *typed, "--text-column", error.likeliest])
+                print(f"try: {harmless(_LOGIN.sub('', command))}", file=sys.stderr)
             sys.exit(1)

@@ -13,8 +13,8 @@ from ..documents import Batch, Document
 from ..engine import jvm
 from ..errors import InputError
 from ..inputs import Corpus
-from ..inputs.columns import Options
 from ..inputs.records import Converter
+from ..inputs.roles import ReadOptions
 from ..storage.folders import as_path
 from .runtime import as_dict, calling, java, start
 
@@ -40,7 +40,7 @@ def read_collection(path: str | os.PathLike[str], collection: str) -> Corpus:
             f"Anserini has no collection {collection!r}; its names are like TrecCollection,"
             " TrecwebCollection, HtmlCollection and JsonCollection"
         ) from None
-    return Corpus(partial(_batches, parser, name, source), Options(), True)
+    return Corpus(partial(_batches, parser, name, source), ReadOptions(), True)
 
 
 def _batches(parser: Any, name: str, source: Path, converter: Converter) -> Iterator[Batch]:

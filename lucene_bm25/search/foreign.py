@@ -9,8 +9,8 @@ import msgspec
 from ..analysis import Analyzer
 from ..documents import Document
 from ..errors import InputError, UnsupportedError
-from ..inputs.columns import Options
 from ..inputs.records import Converter
+from ..inputs.roles import ReadOptions
 from ..scoring import Scoring
 from ..storage.settings import CONTENTS, Settings, field_text
 from .foreign_analyzer import Call, likely_analyzer
@@ -20,7 +20,7 @@ from .options import SearchOptions
 VIA_KEY = "lucene_bm25.via_pyserini"
 
 _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
-_converter = Converter(Options())
+_converter = Converter(ReadOptions())
 
 
 def foreign_settings(path: Path, call: Call, analyzer: Analyzer | None) -> Settings:
