@@ -108,7 +108,7 @@ class LuceneBM25Retriever:
         filters: Filters | None = None,
         top_k: int = 10,
         filter_policy: FilterPolicy | str = FilterPolicy.REPLACE,
-        search_options: shared.Options | None = None,
+        search_options: shared.Keywords | None = None,
     ) -> None:
         if not isinstance(document_store, LuceneDocumentStore):
             raise InputError("document_store must be a LuceneDocumentStore, which wraps an index")

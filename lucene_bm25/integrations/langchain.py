@@ -49,7 +49,7 @@ class LuceneBM25Retriever(BaseRetriever):
 
     @field_validator("search_options")
     @classmethod
-    def _restore(cls, options: shared.Options) -> dict[str, Any]:
+    def _restore(cls, options: shared.Keywords) -> dict[str, Any]:
         return shared.restored(options)
 
     @field_serializer("index", when_used="json")
@@ -62,7 +62,7 @@ class LuceneBM25Retriever(BaseRetriever):
         documents: Iterable[LangChainDocument],
         *,
         path: str | os.PathLike[str] | None = None,
-        build_options: shared.Options | None = None,
+        build_options: shared.Keywords | None = None,
         **kwargs: Any,
     ) -> Self:
         """Index documents in `path`, or temporarily. `build_options` go to `Index.build`."""

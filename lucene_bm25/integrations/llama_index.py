@@ -49,7 +49,7 @@ class LuceneBM25Retriever(BaseRetriever):
         similarity_top_k: int = DEFAULT_SIMILARITY_TOP_K,
         *,
         filters: MetadataFilters | None = None,
-        search_options: shared.Options | None = None,
+        search_options: shared.Keywords | None = None,
         callback_manager: CallbackManager | None = None,
         objects: list[IndexNode] | None = None,
         object_map: dict[str, Any] | None = None,
@@ -69,7 +69,7 @@ class LuceneBM25Retriever(BaseRetriever):
         docstore: BaseDocumentStore | None = None,
         *,
         path: str | os.PathLike[str] | None = None,
-        build_options: shared.Options | None = None,
+        build_options: shared.Keywords | None = None,
         **kwargs: Any,
     ) -> Self:
         """Index `nodes`, or those of a LlamaIndex `index` or `docstore`, in `path` or temporarily.

@@ -18,7 +18,7 @@ from ..search.filters import Where
 from ..storage.metadata import as_moment
 
 IndexLike: TypeAlias = Index | str | os.PathLike[str]
-Options: TypeAlias = Mapping[str, Any]
+Keywords: TypeAlias = Mapping[str, Any]
 
 # Both frameworks that have their own filters spell these alike.
 COMPARISONS = {"==": "$eq", "!=": "$ne", ">": "$gt", ">=": "$gte", "<": "$lt", "<=": "$lte"}
@@ -39,7 +39,7 @@ def lasting_path(index: Index) -> str:
     return str(index.path)
 
 
-def saved(options: Options) -> dict[str, Any]:
+def saved(options: Keywords) -> dict[str, Any]:
     """Search options with our own classes as dicts, for a saved configuration."""
     return {
         name: msgspec.json.decode(msgspec.json.encode(value)) if name in _OPTION_CLASSES else value
@@ -47,7 +47,7 @@ def saved(options: Options) -> dict[str, Any]:
     }
 
 
-def restored(options: Options) -> dict[str, Any]:
+def restored(options: Keywords) -> dict[str, Any]:
     """The inverse of `saved`."""
     return dict(options) | {
         name: kind(**options[name])
@@ -56,7 +56,7 @@ def restored(options: Options) -> dict[str, Any]:
     }
 
 
-def search(index: Index, query: str, k: int, where: Where | None, options: Options) -> list[Hit]:
+def search(index: Index, query: str, k: int, where: Where | None, options: Keywords) -> list[Hit]:
     """Searches with a framework's filter, which a `where` among the options narrows further."""
     if where:
         both = {"$and": [options["where"], where]} if options.get("where") else where
