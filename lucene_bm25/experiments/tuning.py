@@ -16,6 +16,7 @@ from ..progress import progress
 from ..results.rankings import checked_count
 from ..results.run import Run
 from ..scoring import Scoring, as_scoring, checked_number
+from ..search.opening import Searchable, as_searcher
 from ..search.queries import Queries, queries_by_id
 from ..search.searcher import Searcher
 from .evaluation import Judge, Measures, Qrels, through_ties
@@ -94,7 +95,7 @@ class Tuning(msgspec.Struct, frozen=True):
 
 
 def tune(
-    index: Searcher,
+    index: Searchable,
     queries: Queries,
     qrels: Qrels,
     measure: Measures = "nDCG@10",
@@ -113,6 +114,7 @@ def tune(
     what `evaluate` gives for a run of `k` hits a query. `seed` decides the folds. Other options
     go to `search_many`.
     """
+    index = as_searcher(index)
     default = index.settings.scoring if scoring is None else as_scoring(scoring)
     k1s, bs = _axis("k1", k1), _axis("b", b)
     limits.check("the number of cells in the grid", len(k1s) * len(bs), MOST_CELLS)

@@ -14,9 +14,9 @@ from ..search import candidates, retrieval
 from ..search.commit import Commit
 from ..search.filters import Where
 from ..search.highlighting import add_highlights
+from ..search.opening import Searchable, as_searcher
 from ..search.options import SearchOptions
 from ..search.queries import Queries, Query, queries_by_id
-from ..search.searcher import Searcher
 from ..storage.passages import parent_of
 from .fusion import FusedHit, fuse
 
@@ -31,7 +31,7 @@ class _Found(NamedTuple):
 
 
 class Hybrid:
-    """Searches an index and a `dense` retriever of yours, and fuses their best `depth` hits.
+    """Searches an index, or its folder, and a `dense` retriever, and fuses their best `depth` hits.
 
     `dense(query, k)` or `dense(query)` returns (id, score) pairs with the index's ids; higher is
     better. Its hits are checked against a search's `where`, and while too few pass, it is asked for
@@ -43,7 +43,7 @@ class Hybrid:
 
     def __init__(
         self,
-        index: Searcher,
+        index: Searchable,
         dense: Callable[..., Ranked],
         *,
         rerank: Reranker | None = None,
@@ -56,7 +56,7 @@ class Hybrid:
     ) -> None:
         if not callable(dense) or not (rerank is None or callable(rerank)):
             raise InputError("dense and rerank must be functions")
-        self._index, self._dense, self._rerank = index, _Dense(dense), rerank
+        self._index, self._dense, self._rerank = as_searcher(index), _Dense(dense), rerank
         weights = list(weights) if isinstance(weights, Iterable) else weights
         self._fusion = dict[str, Any](method=method, rank_constant=rank_constant, weights=weights)
         fuse([[], []], **self._fusion)  # refuses bad options now

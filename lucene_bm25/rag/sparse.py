@@ -11,9 +11,9 @@ import numpy as np
 from ..errors import InputError
 from ..scoring import Scoring
 from ..search.filters import Where
+from ..search.opening import Searchable, as_searcher
 from ..search.options import SearchOptions
 from ..search.queries import Query
-from ..search.searcher import Searcher
 from ..storage.folders import as_path
 
 # About so many values come from the engine at a time. Each time it walks all the terms.
@@ -39,7 +39,7 @@ class SparseEncoder:
 
     def __init__(
         self,
-        index: Searcher,
+        index: Searchable,
         vocabulary: str | os.PathLike[str],
         *,
         scoring: Scoring | str | None = None,
@@ -48,10 +48,10 @@ class SparseEncoder:
     ) -> None:
         if combine not in ("sum", "combined"):
             raise InputError(f"a dot product needs combine='sum' or 'combined', not {combine!r}")
-        checked, _ = index._latest().options(
+        self._index, self._path = as_searcher(index), as_path(vocabulary)
+        checked, _ = self._index._latest().options(
             {"scoring": scoring, "fields": fields, "combine": combine}
         )
-        self._index, self._path = index, as_path(vocabulary)
         self._options = SearchOptions(
             scoring=checked.scoring, fields=checked.weights, combine=combine
         )

@@ -137,3 +137,12 @@ def test_the_heat_map_has_k1_upward_and_b_to_the_right(index, tmp_path):
     assert [[value > 0.5 for value in row] for row in green] == [[False, False], [True, False]]
     with pytest.raises(IndexExistsError):
         result.plot(tmp_path / "grid.png")
+
+
+def test_a_folder_serves_as_the_index(index, tuning):
+    assert lb.tune(index.path, QUERIES, QRELS, **GRID) == tuning
+    assert lb.tune(str(index.path), QUERIES, QRELS, **GRID) == tuning
+    with pytest.raises(lb.IndexNotFoundError):
+        lb.tune(index.path / "nothing", QUERIES, QRELS)
+    with pytest.raises(InputError, match="an index or its folder"):
+        lb.tune(QUERIES, QUERIES, QRELS)

@@ -187,3 +187,8 @@ def test_the_example_finds_by_meaning_and_by_keyword(tmp_path):
         "hybrid, minmax": 1,
     }
     assert "1. BM25 -, dense 1: 'Doctors treat patients.'" in lines
+
+
+def test_a_folder_serves_as_the_index(index):
+    expected = lb.Hybrid(index, dense).search("cat")
+    assert expected and lb.Hybrid(str(index.path), dense).search("cat") == expected
