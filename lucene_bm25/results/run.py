@@ -2,19 +2,20 @@
 
 import os
 from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, islice
 from operator import itemgetter
-from typing import Any, NamedTuple, Self, TypeAlias, cast
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, cast
 
 from ..atomic import new_file
-from ..documents import as_id
+from ..documents import Document, as_id, as_ids
 from ..errors import InputError, import_extra
 from ..scoring import Scoring, as_scoring
 from .hits import Hit
 from .rankings import Ranked, Ranking, as_ranking, checked_count
 
 Rankings: TypeAlias = Mapping[Any, Ranked]
+Excluded: TypeAlias = Mapping[Any, Iterable[Hit | str | int] | str | int]
 
 # As ir_measures, PyTerrier and ranx name them.
 _FRAME_COLUMNS = ("query_id", "qid", "q_id"), ("doc_id", "docno", "docid"), ("score",)
@@ -27,6 +28,9 @@ class Block(NamedTuple):
     rows: Sequence[int]  # for each hit, its place in `ids`; an array("i")
     scores: Sequence[float]  # for each hit; an array("f") from a search, otherwise array("d")
     ends: Sequence[int]  # for each query, where its hits end
+    documents: Sequence[Document | None] | None = None  # for each of `ids`, if they were loaded
+    # For each hit. Pyserini adjusts scores before it drops hits, so they cannot be made again.
+    adjusted: Sequence[float] | None = None
 
 
 class Run(Mapping[str, list[Hit]]):
@@ -34,7 +38,7 @@ class Run(Mapping[str, list[Hit]]):
 
     `rankings` gives each query a dict of scores by id, as BEIR does, or a list of hits or of
     (id, score) pairs. They are sorted by score: ties go by id in a dict, and keep their order in a
-    list. A run whose `scoring` is `pyserini` is written and evaluated with Pyserini's rounding.
+    list. A run whose `scoring` is one of Pyserini's is written and evaluated with its rounding.
 
     Two runs are equal if they rank the same ids in the same order with the same float32 scores.
     """
@@ -92,7 +96,7 @@ class Run(Mapping[str, list[Hit]]):
     def to_dict(self, *, adjusted: bool = False) -> dict[str, dict[str, float]]:
         """Scores by id by query id, best first, as BEIR and pytrec_eval take them.
 
-        With `adjusted`, a `pyserini` run gives the scores that it is written and evaluated with.
+        With `adjusted`, the scores are those that the run is written and evaluated with.
         """
         scores = self._reported_scores(self) if adjusted else map(self._scores, self)
         return {
@@ -100,29 +104,79 @@ class Run(Mapping[str, list[Hit]]):
             for query_id, column in zip(self, scores, strict=True)
         }
 
-    def to_frame(self) -> Any:
-        """A pandas frame with the columns `query_id`, `doc_id`, `rank` (from 1) and `score`."""
+    def to_frame(self, style: Literal["ir_measures", "pyterrier"] = "ir_measures") -> Any:
+        """A pandas frame with the columns `query_id`, `doc_id`, `rank` (from 1) and `score`.
+
+        For `pyterrier` they are `qid`, `docno`, `rank` (from 0) and the `score` that is evaluated.
+        """
+        if style not in ("ir_measures", "pyterrier"):
+            raise InputError(f"style must be 'ir_measures' or 'pyterrier', not {style!r:.80}")
         pandas = import_extra("pandas", "pandas")
-        columns: dict[str, list[Any]] = {"query_id": [], "doc_id": [], "rank": [], "score": []}
-        for query_id in self:
-            ids = self._ids(query_id)
-            columns["query_id"] += [query_id] * len(ids)
-            columns["doc_id"] += ids
-            columns["rank"] += range(1, len(ids) + 1)
-            columns["score"] += self._scores(query_id)
-        return pandas.DataFrame(columns)
+        is_terriers = style == "pyterrier"
+        names = ("qid", "docno") if is_terriers else ("query_id", "doc_id")
+        query_ids: list[str] = []
+        ids: list[str] = []
+        ranks, scores = array("q"), array("d")
+        columns = self._reported_scores(self) if is_terriers else map(self._scores, self)
+        for query_id, column in zip(self, columns, strict=True):
+            query_ids += [query_id] * len(column)
+            ids += self._ids(query_id)
+            ranks.extend(range(len(column)) if is_terriers else range(1, len(column) + 1))
+            scores.fromlist(list(column))
+        table = {names[0]: query_ids, names[1]: ids, "rank": ranks, "score": scores}
+        types = dict(zip(table, (str, str, "int64", "float64"), strict=True))
+        return pandas.DataFrame(table).astype(types)
 
     def without_self_matches(self, k: int | None = None) -> "Run":
         """This run without any hit whose id is its query's id, as in BEIR, then cut to `k` hits."""
+        return self.without({query_id: [query_id] for query_id in self}, k)
+
+    def without(self, excluded: Excluded, k: int | None = None) -> "Run":
+        """This run without the ids that are `excluded` for each query id, then cut to `k` hits."""
+        unwanted = ids_by_query(excluded)
+
+        def kept(query_id: str, ids: Sequence[str]) -> dict[str, int]:
+            places = dict(zip(ids, count()))
+            for id in unwanted.get(query_id, ()):
+                places.pop(id, None)
+            return places
+
+        return self._selected(kept, k)
+
+    def max_passage(self, delimiter: str = "#", k: int | None = None) -> "Run":
+        """MaxP: the best `k` documents, each with the score and place of its best passage.
+
+        A passage's id is its document's, the `delimiter`, and a last part, as in "d7#2". An id
+        without the delimiter is a document's own.
+        """
+        if not isinstance(delimiter, str) or not delimiter:
+            raise InputError(f"the delimiter must be text such as '#', not {delimiter!r:.80}")
+
+        def best(_: str, ids: Sequence[str]) -> dict[str, int]:
+            places: dict[str, int] = {}
+            for place, id in enumerate(ids):
+                places.setdefault(id.rpartition(delimiter)[0] or id, place)
+            return places
+
+        return self._selected(best, k)
+
+    def _selected(
+        self, select: Callable[[str, Sequence[str]], dict[str, int]], k: int | None
+    ) -> "Run":
+        """From a query's id and its hits' ids, `select` gives each new id with its hit's place."""
         k = None if k is None else checked_count("k", k, least=0)
         blocks = []
-        for query_id in self:
+        for query_id, reported in zip(self, self._reported_scores(self), strict=True):
             block, hits = self._span(query_id)
-            rows, scores = array("i", block.rows[hits]), cast("array[float]", block.scores[hits])
-            ids = self._ids(query_id)
-            if query_id in ids:
-                del rows[ids.index(query_id)], scores[ids.index(query_id)]
-            blocks.append(Block(block.ids, rows[:k], scores[:k], [len(rows[:k])]))
+            chosen = select(query_id, self._ids(query_id))
+            places = list(islice(chosen.values(), k))
+            documents = block.documents and [
+                block.documents[row] for row in _picked(array("i", block.rows[hits]), places)
+            ]
+            scores = _picked(block.scores[hits], places)
+            adjusted = _picked(reported, places) if self._is_adjusted else None
+            ids, size = list(islice(chosen, k)), len(places)
+            blocks.append(Block(ids, range(size), scores, [size], documents, adjusted))
         return Run._packed(self, blocks, self.scoring, self.lucene_version)
 
     def write(
@@ -149,7 +203,11 @@ class Run(Mapping[str, list[Hit]]):
 
     def __getitem__(self, query_id: str | int) -> list[Hit]:
         query_id = as_id(query_id)
-        return list(map(Hit, self._ids(query_id), self._scores(query_id), count(1)))
+        block, hits = self._span(query_id)
+        columns = self._ids(query_id), self._scores(query_id), count(1)
+        if block.documents is None:
+            return list(map(Hit, *columns))
+        return list(map(Hit, *columns, map(block.documents.__getitem__, block.rows[hits])))
 
     def __contains__(self, query_id: object) -> bool:
         try:
@@ -199,24 +257,51 @@ class Run(Mapping[str, list[Hit]]):
         block, hits = self._span(query_id)
         return block.scores[hits]
 
+    @property
+    def _is_adjusted(self) -> bool:
+        return self.scoring is not None and self.scoring._model.is_pyserinis
+
     def _reported_scores(self, query_ids: Iterable[str]) -> Iterator[Sequence[float]]:
-        scores = map(self._scores, query_ids)
-        if self.scoring is None or self.scoring.name != "pyserini":
-            return scores
+        if not self._is_adjusted:
+            return map(self._scores, query_ids)
         from .trec import pyserini_scores
 
-        return (array("f", column.tobytes()) for column in pyserini_scores(scores))
+        spans = list(map(self._span, query_ids))
+        fresh = pyserini_scores(block.scores[hits] for block, hits in spans if not block.adjusted)
+        return (
+            block.adjusted[hits] if block.adjusted else array("f", next(fresh).tobytes())
+            for block, hits in spans
+        )
 
     def _tag(self) -> str:
         if self.scoring is None:
             return "lucene-bm25"
         # Short, as it ends every line: only the parameters that differ from the formula's own.
-        usual = Scoring(self.scoring.name)
-        values = {name: getattr(self.scoring, name) for name in ("k1", "b", "delta", "k3")}
+        usual = Scoring(self.scoring.name).parameters
         parts = [
-            f"{name}={value:g}" for name, value in values.items() if value != getattr(usual, name)
+            f"{name.rstrip('_')}={value:g}"
+            for name, value in self.scoring.parameters.items()
+            if value != usual.get(name)
         ]
         return "_".join(filter(None, [self.scoring.name, *parts, self.lucene_version]))
+
+
+def ids_by_query(given: Excluded) -> dict[str, list[str]]:
+    """Ids or hits by query id, checked. Qrels and runs have this shape too."""
+    if not isinstance(given, Mapping):
+        raise InputError(
+            f"the ids to exclude are a dict by query id, like {{'q1': ['d7']}}, not {given!r:.80}"
+        )
+    found: dict[str, list[str]] = {}
+    for query_id, ids in given.items():
+        if isinstance(ids, Iterable) and not isinstance(ids, str | bytes):
+            ids = [each.id if isinstance(each, Hit) else each for each in ids]
+        found.setdefault(as_id(query_id), []).extend(as_ids(ids))
+    return found
+
+
+def _picked(column: Any, places: list[int]) -> "array[Any]":
+    return array(column.typecode, [column[place] for place in places])
 
 
 def as_run(value: Rankings) -> Run:
