@@ -1,10 +1,12 @@
 """Commands that evaluate, compare, tune and fuse."""
 
 import inspect
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
+from msgspec.structs import asdict
 from typer import Argument, BadParameter, Option
 
 from ..atomic import check_target
@@ -15,6 +17,10 @@ from . import options as shared
 from .output import counted, print_json
 
 QrelsFile = Annotated[Path, Argument(metavar="QRELS", help="Judgments, as TREC or BEIR has them.")]
+RunFile = Annotated[Path, Argument(metavar="RUN", help="A run file.")]
+Output = Annotated[Path, Option("-o", "--output", help="The TREC run file to write.")]
+Depth = Annotated[int | None, Option("-k", help="How many hits a query; all by default.")]
+Tag = Annotated[str | None, Option(help="The run file's last column.")]
 RunFiles = Annotated[list[Path], Argument(metavar="RUN...", help="Two or more run files.")]
 Measures = Annotated[
     list[str] | None, Option("-m", "--measure", help="Such as nDCG@10 or AP; may be repeated.")
@@ -27,7 +33,7 @@ QrelsColumns = Annotated[
 
 
 def eval_command(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run file.")],
+    run: RunFile,
     qrels: QrelsFile,
     measures: Measures = None,
     per_query: PerQuery = False,
@@ -61,6 +67,9 @@ def compare(
     runs: RunFiles,
     qrels: QrelsFile,
     measures: Measures = None,
+    collections: Annotated[
+        str | None, Option(help="Names to put in place of {} in each path: scifact,cacm.")
+    ] = None,
     baseline: Annotated[
         str | None, Option(metavar="RUN", help="One of the runs; the first by default.")
     ] = None,
@@ -69,6 +78,8 @@ def compare(
     seed: Annotated[int, Option(help="For the randomization test.")] = 0,
     per_query: PerQuery = False,
     markdown: Annotated[bool, Option("--markdown", help="Print a Markdown table.")] = False,
+    latex: Annotated[bool, Option("--latex", help="Print a LaTeX table.")] = False,
+    alpha: Annotated[float, Option(help="A table marks a p below this.")] = 0.05,
     encoding: shared.Encoding = "utf-8",
     columns: RunColumns = None,
     qrels_columns: QrelsColumns = None,
@@ -78,42 +89,63 @@ def compare(
 
     \b
     lucene-bm25 compare bm25.run tuned.run hybrid.run qrels.txt -m nDCG@10 --markdown
+    lucene-bm25 compare {}.bm25.run {}.rm3.run {}.qrels --collections scifact,cacm --latex
     """
-    from msgspec.structs import asdict
-
     from ..experiments import comparison
     from ..experiments.measures import as_measures
 
     if len(runs) < 2 or len(set(runs)) < len(runs):
         raise BadParameter("give two or more different runs, then the qrels")
-    if markdown and (json or per_query):
-        raise BadParameter("--markdown goes with neither --json nor --per-query")
-    names = [measure.name for measure in as_measures(measures or "nDCG@10")]
-    distinct = len({path.name for path in runs}) == len(runs)
-    labels = {path: path.name if distinct else str(path) for path in runs}
-    judgments = _read_qrels(qrels, encoding, qrels_columns)
-    result = comparison.compare(
-        {labels[path]: read_run(path, encoding=encoding, columns=columns) for path in runs},
-        judgments,
-        names,
-        baseline=baseline and labels.get(Path(baseline), baseline),
-        test=test,
-        correction=correction,
-        seed=seed,
-    )
+    if markdown + latex + (json or per_query) > 1:
+        raise BadParameter("--markdown and --latex go with neither --json nor --per-query")
+    if collections and not all("{}" in str(path) for path in (*runs, qrels)):
+        raise BadParameter("with --collections, each path needs {} for the collection's name")
+    labels = _labels(runs)
+    names = [name.strip() for name in collections.split(",")] if collections else ["{}"]
+
+    def compared(collection: str) -> comparison.Comparison:
+        *paths, judged = (Path(str(path).replace("{}", collection)) for path in (*runs, qrels))
+        judgments = _read_qrels(judged, encoding, qrels_columns)
+        read = (read_run(path, encoding=encoding, columns=columns) for path in paths)
+        return comparison.compare(
+            dict(zip(labels.values(), read, strict=True)),
+            judgments,
+            measure_names,
+            baseline=baseline and labels.get(Path(baseline), baseline),
+            test=test,
+            correction=correction,
+            seed=seed,
+        )
+
+    measure_names = [measure.name for measure in as_measures(measures or "nDCG@10")]
+    results = {name: compared(name) for name in names}
+    together = comparison.Comparisons(results)
     if json:
-        print_json({k: v for k, v in asdict(result).items() if per_query or k != "per_query"})
+        plain = {name: _as_json(result, per_query) for name, result in results.items()}
+        print_json({"collections": plain} if collections else plain["{}"])
+    elif latex:
+        print((together if collections else results["{}"]).latex(alpha), end="")
     elif markdown:
-        print(result.markdown(), end="")
+        print(together.markdown(alpha) if collections else results["{}"].markdown(), end="")
     else:
-        if per_query:
+        for result in results.values() if per_query else ():
             rows = (
                 [name, id, *(_figure(run[id][name]) for run in result.per_query.values())]
-                for name in names
+                for name in measure_names
                 for id in result.per_query[result.baseline]
             )
             print(table(["Measure", "Query", *result.per_query], rows), end="\n\n")
-        print(result)
+        print(together._table(alpha).text() if collections else results["{}"])
+
+
+def _labels(runs: list[Path]) -> dict[Path, str]:
+    """The files' names without a collection's, or their paths if names do not tell them apart."""
+    names = {path: re.sub(r"\{\}[-._]?", "", path.name) for path in runs}
+    return names if len(set(names.values())) == len(runs) else {path: str(path) for path in runs}
+
+
+def _as_json(result: Any, per_query: bool) -> dict[str, Any]:
+    return {key: value for key, value in asdict(result).items() if per_query or key != "per_query"}
 
 
 def _untuned_options(**values: Any) -> shared.Session:
@@ -183,12 +215,12 @@ def tune(
 
 def fuse(
     runs: RunFiles,
-    output: Annotated[Path, Option("-o", "--output", help="The TREC run file to write.")],
+    output: Output,
     method: Annotated[str, Option(help="rrf, minmax or zscore.")] = "rrf",
     rank_constant: Annotated[float, Option(help="For rrf.")] = 60,
     weights: Annotated[str | None, Option(help="One for each run: 0.7,0.3.")] = None,
-    k: Annotated[int | None, Option("-k", help="How many hits a query; all by default.")] = None,
-    tag: Annotated[str | None, Option(help="The run file's last column.")] = None,
+    k: Depth = None,
+    tag: Tag = None,
     encoding: shared.Encoding = "utf-8",
     columns: RunColumns = None,
     overwrite: shared.Overwrite = False,
@@ -208,10 +240,36 @@ def fuse(
     inputs = [read_run(path, encoding=encoding, columns=columns) for path in runs]
     fused = fusion.fuse(inputs, method, rank_constant=rank_constant, weights=numbers, k=k)
     fused.write(output, tag, overwrite=overwrite)
+    _report_written(len(fused), output, json)
+
+
+def max_passage(
+    run: RunFile,
+    output: Output,
+    delimiter: Annotated[str, Option(help="Between a document's id and its passage's.")] = "#",
+    k: Depth = None,
+    tag: Tag = None,
+    encoding: shared.Encoding = "utf-8",
+    columns: RunColumns = None,
+    overwrite: shared.Overwrite = False,
+    json: shared.Json = False,
+) -> None:
+    """Turn a run of passages, such as d7#2, into one of documents, by their best passage (MaxP).
+
+    \b
+    lucene-bm25 max-passage passages.run -o documents.run -k 100
+    """
+    check_target(output, overwrite)
+    documents = read_run(run, encoding=encoding, columns=columns).max_passage(delimiter, k)
+    documents.write(output, tag, overwrite=overwrite)
+    _report_written(len(documents), output, json)
+
+
+def _report_written(rankings: int, output: Path, json: bool) -> None:
     if json:
-        print_json({"queries": len(fused), "run": str(output)})
+        print_json({"queries": rankings, "run": str(output)})
     else:
-        print(f"wrote {counted(len(fused), 'ranking')} to {harmless(str(output))}")
+        print(f"wrote {counted(rankings, 'ranking')} to {harmless(str(output))}")
 
 
 def _read_qrels(path: Path, encoding: str, columns: str | None) -> dict[str, dict[str, int]]:
@@ -232,4 +290,4 @@ def _numbers(option: str, text: str | None) -> list[float] | None:
         raise BadParameter(f"{option} takes numbers with commas between, not {text!r}") from None
 
 
-COMMANDS: list[Callable[..., None]] = [eval_command, compare, tune, fuse]
+COMMANDS: list[Callable[..., None]] = [eval_command, compare, tune, fuse, max_passage]

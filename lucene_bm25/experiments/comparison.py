@@ -1,16 +1,20 @@
-"""Several runs in one table, each tested against a baseline."""
+"""Several runs in one table, each tested against a baseline, on one collection or several."""
 
-import re
 from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias, overload
 
 import msgspec
 
 from ..display import harmless, table
-from ..errors import InputError
+from ..errors import InputError, import_extra
 from ..results.rankings import checked_count
 from ..results.run import Rankings, Run
+from ..scoring import checked_number
 from .evaluation import Judge, Measures, Qrels
 from .significance import CORRECTIONS, TESTS, corrected, p_value
+from .tables import Cell, Column, Table, for_markdown, markdown_rows, mean_columns
+
+Runs: TypeAlias = Mapping[str, Rankings] | Iterable[Rankings]
 
 # Differences are rounded here, so that 0.3 - 0.2 and 0.2 - 0.1 tie.
 _PLACES = 12
@@ -63,9 +67,16 @@ class Comparison(msgspec.Struct, frozen=True):
         """The table and its caption in Markdown, with the names of runs and measures escaped."""
         headings, *rows = self._rows()
         lines = [headings, ["---"] * 2 + ["---:"] * (len(headings) - 2)]
-        lines += [[*map(_escaped, row[:2]), *row[2:]] for row in rows]
-        text = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
-        return f"{text}\n{_escaped(self._caption())}\n"
+        lines += [[*map(for_markdown, row[:2]), *row[2:]] for row in rows]
+        return f"{markdown_rows(lines)}\n{for_markdown(self._caption())}\n"
+
+    def latex(self, alpha: float = 0.05, places: int = 4) -> str:
+        """A LaTeX `tabular`, with an arrow wherever the corrected p is below `alpha`."""
+        return Comparisons({"": self}).latex(alpha, places)
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each measure and run: its `value`, and its contrast."""
+        return Comparisons({"": self}).to_frame().drop(columns="collection")
 
     _repr_markdown_ = markdown
 
@@ -77,22 +88,144 @@ class Comparison(msgspec.Struct, frozen=True):
         return f"Comparison(baseline={self.baseline!r}, figures={self.figures!r}, ...)"
 
 
+class Comparisons(msgspec.Struct, frozen=True):
+    """A `Comparison` for each collection, which `comparisons[name]` gives, and their one table."""
+
+    collections: dict[str, Comparison]
+
+    def __getitem__(self, collection: str) -> Comparison:
+        return self.collections[collection]
+
+    def latex(self, alpha: float = 0.05, places: int = 4) -> str:
+        """A LaTeX `tabular`, with an arrow wherever the corrected p is below `alpha`."""
+        return self._table(alpha, places).latex()
+
+    def markdown(self, alpha: float = 0.05, places: int = 4) -> str:
+        """The table of `latex`, in Markdown."""
+        return self._table(alpha, places).markdown()
+
+    _repr_markdown_ = markdown
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each collection, measure and run."""
+        rows = [
+            {"collection": name, "measure": measure, "run": run, "value": figures[measure]}
+            | (msgspec.structs.asdict(one.contrasts[run][measure]) if run in one.contrasts else {})
+            for name, one in self.collections.items()
+            for measure in one.figures[one.baseline]
+            for run, figures in one.figures.items()
+        ]
+        frame = import_extra("pandas", "pandas").DataFrame(rows)
+        return frame.astype(dict.fromkeys(("wins", "ties", "losses"), "Int64"))
+
+    def _table(self, alpha: float = 0.05, places: int = 4) -> Table:
+        alpha, places = checked_number("alpha", alpha, 1), checked_count("places", places)
+
+        def cell(one: Comparison, run: str, measure: str) -> Cell:
+            contrast = one.contrasts.get(run, {}).get(measure)
+            if contrast is None or contrast.p_corrected >= alpha or not contrast.difference:
+                return Cell(one.figures[run][measure])
+            return Cell(one.figures[run][measure], 1 if contrast.difference > 0 else -1)
+
+        columns = [
+            Column(name, measure, {run: cell(one, run, measure) for run in one.figures})
+            for name, one in self.collections.items()
+            for measure in one.figures[one.baseline]
+        ]
+        runs = list(dict.fromkeys(run for column in columns for run in column.cells))
+        first = next(iter(self.collections.values()))
+        note = (
+            f"above or below {first.baseline} with p < {alpha:g}, by a two-sided"
+            f" {TESTS[first.test]} with {CORRECTIONS[first.correction]} correction for the runs of"
+            " each column."
+        )
+        return Table(runs, columns + mean_columns(columns), min(places, _PLACES), note)
+
+    def __str__(self) -> str:
+        return self._table().text()
+
+
+@overload
 def compare(
-    runs: Mapping[str, Rankings] | Iterable[Rankings],
+    runs: Runs,
     qrels: Qrels,
+    measures: Measures = ...,
+    *,
+    baseline: str | None = ...,
+    test: str = ...,
+    correction: str = ...,
+    seed: int = ...,
+) -> Comparison: ...
+@overload
+def compare(
+    runs: Mapping[str, Runs],
+    qrels: Mapping[str, Qrels],
+    measures: Measures = ...,
+    *,
+    baseline: str | None = ...,
+    test: str = ...,
+    correction: str = ...,
+    seed: int = ...,
+) -> Comparisons: ...
+def compare(
+    runs: Any,
+    qrels: Any,
     measures: Measures = ("nDCG@10",),
     *,
     baseline: str | None = None,
     test: str = "randomization",
     correction: str = "holm",
     seed: int = 0,
-) -> Comparison:
+) -> Comparison | Comparisons:
     """Evaluate runs, and test each against the `baseline`, by default the first.
 
-    `runs` is a dict by name, or a list (named "run 1", "run 2"). `test` is `randomization`, or
+    `runs` is a dict by name, or a list (named "run 1", "run 2"). For several collections, `runs`
+    and `qrels` are both dicts of those by the collection's name. `test` is `randomization`, or
     `t` or `wilcoxon`, which need the `stats` extra. `correction` is `holm`, `bonferroni` or `none`,
     and allows for testing several runs on one measure.
     """
+    if not _is_by_collection(qrels):
+        return _compare(runs, qrels, measures, baseline, test, correction, seed)
+    if not isinstance(runs, Mapping) or isinstance(runs, Run) or not runs:
+        raise InputError(
+            "the qrels are by collection, so the runs must be a dict by collection too"
+        )
+    measures = (
+        measures if isinstance(measures, str) or not isinstance(measures, Iterable) else [*measures]
+    )
+    found = {}
+    for name, own in runs.items():
+        if name not in qrels:
+            known = ", ".join(map(str, qrels))
+            raise InputError(f"the collection {name!r} has no qrels; they are for {known:.200}")
+        try:
+            found[str(name)] = one = _compare(
+                own, qrels[name], measures, baseline, test, correction, seed
+            )
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+        baseline = one.baseline
+    return Comparisons(found)
+
+
+def _is_by_collection(qrels: object) -> bool:
+    """Whether there is a third level of dicts, where one collection's qrels have grades."""
+    for _ in range(2):
+        if not isinstance(qrels, Mapping):
+            return False
+        qrels = next((each for each in qrels.values() if each != {}), None)
+    return isinstance(qrels, Mapping)
+
+
+def _compare(
+    runs: Runs,
+    qrels: Qrels,
+    measures: Measures,
+    baseline: str | None,
+    test: str,
+    correction: str,
+    seed: int,
+) -> Comparison:
     named = _named(runs)
     baseline = next(iter(named)) if baseline is None else str(baseline)
     for what, value, choices in (
@@ -129,7 +262,7 @@ def compare(
     return Comparison(baseline, test, correction, figures, contrasts, per_query)
 
 
-def _named(runs: Mapping[str, Rankings] | Iterable[Rankings]) -> dict[str, Rankings]:
+def _named(runs: Runs) -> dict[str, Rankings]:
     named: dict[str, Rankings] = {}
     if isinstance(runs, Mapping) and not isinstance(runs, Run):
         named = {str(name): run for name, run in runs.items()}
@@ -138,9 +271,3 @@ def _named(runs: Mapping[str, Rankings] | Iterable[Rankings]) -> dict[str, Ranki
     if len(named) < 2:
         raise InputError("compare takes two or more runs, in a list or in a dict by name")
     return named
-
-
-def _escaped(text: str) -> str:
-    """Text that Markdown shows as it is, on one line."""
-    inert = harmless(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return re.sub(r"[\\`*_\[\]|~$]|:(?=//)|(?<=www)\.", r"\\\g<0>", inert)

@@ -143,3 +143,63 @@ def test_names_stay_text_in_markdown(name):
 def test_bad_requests_are_refused(runs, options, message):
     with pytest.raises(InputError, match=message):
         compare(runs, QRELS, **options)
+
+
+WORSE = found_at(5, 5, 5, 5, 5, 5)
+SEVERAL = {"one": RUNS, "two": {"worse": WORSE, "base": RUNS["better"]}}
+
+
+def test_several_collections_are_each_compared_with_the_first_ones_baseline():
+    result = compare(SEVERAL, {"two": QRELS, "one": QRELS}, iter(["RR"]))
+    assert result["one"] == compare(RUNS, QRELS, "RR")
+    assert result["two"] == compare(SEVERAL["two"], QRELS, "RR", baseline="base")
+    assert pickle.loads(pickle.dumps(result)) == result
+    assert result.latex(alpha=0.1, places=2).splitlines()[1:] == [
+        r"\begin{tabular}{llll}",
+        r"\hline",
+        r" & \multicolumn{1}{c}{one} & \multicolumn{1}{c}{two} & \multicolumn{1}{c}{Mean of 2} \\",
+        r"Run & RR & RR & RR \\",
+        r"\hline",
+        r"base & 0.42 & \textbf{0.92} & \textbf{0.67} \\",
+        r"better & \textbf{0.92}$^{\uparrow}$ & n/a & n/a \\",
+        r"mixed & 0.38 & n/a & n/a \\",
+        r"worse & n/a & 0.20$^{\downarrow}$ & n/a \\",
+        r"\hline",
+        r"\end{tabular}",
+    ]
+    # Its p is 0.03 alone, and 0.06 once corrected.
+    assert "uparrow" not in result.latex() and "downarrow" in result.latex()
+    assert "| worse | n/a | 0.2000 ↓ | n/a |" in result.markdown()
+    assert str(result).splitlines()[5].split() == ["worse", "n/a", "0.2000", "-", "n/a"]
+
+
+def test_collections_must_pair_up():
+    with pytest.raises(InputError, match="'two' has no qrels"):
+        compare(SEVERAL, {"one": QRELS})
+    with pytest.raises(InputError, match="by collection too"):
+        compare(list(RUNS.values()), {"one": QRELS})
+    with pytest.raises(InputError, match="two: unknown baseline 'mixed'"):
+        compare(SEVERAL, {"one": QRELS, "two": QRELS}, baseline="mixed")
+
+
+def test_names_stay_text_in_latex():
+    name = "[a]*&%$#_{}~^\\input<|>--\n`"
+    latex = compare({name: {name: WORSE, "b": WORSE}}, {name: QRELS}, "RR").latex()
+    escaped = (
+        r"{[}a{]}{*}\&\%\$\#\_\{\}\textasciitilde{}\textasciicircum{}\textbackslash{}input"
+        r"\textless{}\textbar{}\textgreater{}-{}- {`}"
+    )
+    assert latex.count(escaped) == 3 and "\\input" not in latex
+    assert len(latex.splitlines()) == 10
+    assert "multicolumn" not in compare(RUNS, QRELS).latex()
+
+
+@pytest.mark.frameworks
+def test_the_frame_has_a_row_for_each_figure():
+    support.library("pandas")
+    frame = compare(SEVERAL, {"one": QRELS, "two": QRELS}, ["RR", "P@1"]).to_frame()
+    rows = frame.set_index(["collection", "measure", "run"])
+    assert len(rows) == 10 and rows["p"].isna().sum() == 4
+    better = rows.loc["one", "RR", "better"]
+    assert (better["value"], better["p_corrected"], better["wins"]) == (5.5 / 6, 4 / 2**6, 6)
+    assert list(compare(RUNS, QRELS).to_frame())[:3] == ["measure", "run", "value"]

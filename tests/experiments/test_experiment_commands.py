@@ -150,3 +150,26 @@ def test_tune_saves_a_heat_map(command, index):
 def test_mistakes_get_a_short_message(command, line, status, message):
     assert message in command(line, status)
     assert not Path("x").exists()
+
+
+def test_compare_on_several_collections(command):
+    for name, runs in {"x": (FIRST, SECOND), "y": (SECOND, FIRST)}.items():
+        lb.Run(runs[0]).write(f"{name}.old_1")
+        lb.Run(runs[1]).write(f"{name}.new")
+        Path(f"{name}.qrels").write_text(Path("qrels.txt").read_text())
+    runs = {"x": {"old_1": FIRST, "new": SECOND}, "y": {"old_1": SECOND, "new": FIRST}}
+    expected = lb.compare(runs, {"x": QRELS, "y": QRELS})
+    line = "compare {}.old_1 {}.new {}.qrels --collections x,y"
+    assert command(line) == f"{expected}\n"
+    assert command(f"{line} --latex --alpha 0.9") == expected.latex(0.9) != expected.latex()
+    assert command(f"{line} --markdown") == expected.markdown()
+    figures = json.loads(command(f"{line} --json"))["collections"]["y"]["figures"]
+    assert figures == expected["y"].figures
+    assert r"x.old\_1 &" in command("compare x.old_1 x.new x.qrels --latex")
+    assert "needs {}" in command("compare x.old_1 {}.new {}.qrels --collections x,y", 2)
+
+
+def test_max_passage(command):
+    lb.Run({"q": {"a.1": 3, "b.0": 2, "a.0": 1, "c.0": 0.5}}).write("passages.run")
+    command("max-passage passages.run -o documents.run --delimiter . -k 2")
+    assert lb.read_run("documents.run").to_dict() == {"q": {"a": 3, "b": 2}}
