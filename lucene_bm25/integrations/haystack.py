@@ -73,6 +73,26 @@ class LuceneDocumentStore:
         """Delete the documents with these ids."""
         self.index.delete(document_ids)
 
+    async def count_documents_async(self) -> int:
+        """`count_documents`, in a thread."""
+        return await asyncio.to_thread(self.count_documents)
+
+    async def filter_documents_async(
+        self, filters: Filters | None = None
+    ) -> list[HaystackDocument]:
+        """`filter_documents`, in a thread."""
+        return await asyncio.to_thread(self.filter_documents, filters)
+
+    async def write_documents_async(
+        self, documents: list[HaystackDocument], policy: DuplicatePolicy = DuplicatePolicy.NONE
+    ) -> int:
+        """`write_documents`, in a thread."""
+        return await asyncio.to_thread(self.write_documents, documents, policy)
+
+    async def delete_documents_async(self, document_ids: list[str]) -> None:
+        """`delete_documents`, in a thread."""
+        await asyncio.to_thread(self.delete_documents, document_ids)
+
     def _where(self, filters: Filters) -> Where:
         operator = filters.get("operator")
         if "conditions" in filters and operator in ("AND", "OR", "NOT"):

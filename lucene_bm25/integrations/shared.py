@@ -1,7 +1,7 @@
 """What all the adapters do alike."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, time
 from itertools import islice
 from typing import Any, TypeAlias
@@ -15,6 +15,7 @@ from ..results.hits import Hit
 from ..scoring import Scoring
 from ..search.feedback import RM3
 from ..search.filters import Where
+from ..search.queries import Query
 from ..storage.metadata import as_moment
 
 IndexLike: TypeAlias = Index | str | os.PathLike[str]
@@ -30,6 +31,32 @@ _DOCUMENTS_TO_SAMPLE = 1_000
 def as_index(index: IndexLike) -> Index:
     """An index from itself or its folder."""
     return index if isinstance(index, Index) else Index.open(index)
+
+
+def temporary_index(
+    documents: Iterable[Document], options: Keywords
+) -> tuple[Index, dict[str, Any]]:
+    """An index of a benchmark's corpus, and those of the options that its searches take."""
+    rest = dict(options)
+    fields = rest.get("fields")
+    index = Index.build(
+        documents,
+        analyzer=rest.pop("analyzer", None),
+        scoring=rest.pop("scoring", None),
+        fields=list(fields) if isinstance(fields, Mapping) else fields,
+        store=rest.get("feedback") is not None,
+        positions=bool(rest.get("syntax")),
+    )
+    return index, rest
+
+
+def rescored(index: Index, query: Query, ids: list[str], options: Keywords) -> list[float]:
+    """The scores that `search_many` would give these documents, with the same options."""
+    for_batches = ("feedback", "threads", "drop_self", "exclude", "best_passage")
+    rest = {name: value for name, value in options.items() if name not in for_batches}
+    if options.get("feedback") is not None:
+        query = index.expand(query, options["feedback"], **rest)
+    return index.score(query, ids, **rest)
 
 
 def lasting_path(index: Index) -> str:

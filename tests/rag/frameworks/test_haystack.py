@@ -11,11 +11,14 @@ support.library("haystack")
 
 from haystack import Document, Pipeline
 from haystack.components.builders import PromptBuilder
+from haystack.components.caching import CacheChecker
+from haystack.components.retrievers import FilterRetriever
 from haystack.components.writers import DocumentWriter
 from haystack.dataclasses import ByteStream
 from haystack.document_stores.errors import DuplicateDocumentError
 from haystack.errors import FilterError
 from haystack.testing import document_store as standard
+from haystack.testing import document_store_async as standard_async
 from haystack.utils.filters import document_matches_filter
 
 import lucene_bm25 as lb
@@ -156,3 +159,30 @@ def test_refusals(index, split_index, tmp_path):
         store.write_documents([Document(blob=ByteStream(b"x"))])
     with pytest.raises(FilterError, match="filter on meta"):
         store.filter_documents({"field": "content", "operator": "==", "value": "x"})
+
+
+class TestStandardAsync(
+    standard_async.CountDocumentsAsyncTest,
+    standard_async.WriteDocumentsAsyncTest,
+    standard_async.DeleteDocumentsAsyncTest,
+    standard_async.FilterDocumentsAsyncTest,
+):
+    assert_documents_are_equal = staticmethod(TestStandard.assert_documents_are_equal)
+
+    @pytest.fixture
+    def document_store(self):
+        with lb.Index.build([]) as index:
+            yield LuceneDocumentStore(index)
+
+    @pytest.mark.asyncio
+    async def test_write_documents_async(self, document_store):
+        """Haystack's own components, with several writes under way at once."""
+        documents = [Document(id=str(n), content="heat", meta={"year": 2018 + n}) for n in range(6)]
+        writer = DocumentWriter(document_store)
+        await asyncio.gather(*(writer.run_async([each]) for each in documents))
+        with pytest.raises(DuplicateDocumentError):
+            await writer.run_async(documents[:1])
+        found = await FilterRetriever(document_store).run_async(RECENT)
+        self.assert_documents_are_equal(found["documents"], documents[3:])
+        checked = await CacheChecker(document_store, "year").run_async([2018, 1999])
+        assert checked == {"hits": documents[:1], "misses": [1999]}
