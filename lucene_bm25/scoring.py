@@ -76,6 +76,8 @@ class Scoring:
         defaults = MODELS[name].defaults
         if "k1" not in defaults and (k1 or b):
             raise InputError(f"{name} has no k1 or b")
+        if field_b and not isinstance(field_b, Mapping) and not _are_pairs(field_b):
+            raise InputError(f"field_b is a dict of numbers by field, not {field_b!r:.80}")
         if field_b and name != "bm25f":
             raise InputError(f"field_b belongs to bm25f, not to {name}")
         if k3 is not None and name == "bm25qs":
@@ -88,7 +90,7 @@ class Scoring:
             k3=None if k3 is None else checked_number("k3", k3),
             field_b=tuple(
                 (field, checked_number(f"b of {field}", value, 1))
-                for field, value in dict(field_b).items()
+                for field, value in dict(field_b or ()).items()
             ),
             mu=_parameter(name, "mu", mu, least=_LEAST_SMOOTHING),
             lambda_=_parameter(name, "lambda_", lambda_, 1, _LEAST_SMOOTHING),
@@ -125,6 +127,12 @@ def _parameter(
         owners = " and ".join(other for other in MODELS if name in MODELS[other].defaults)
         raise InputError(f"{name} belongs to {owners}, not to {model}")
     return checked_number(name, value, most, least)
+
+
+def _are_pairs(values: object) -> bool:
+    return isinstance(values, list | tuple) and all(
+        isinstance(pair, list | tuple) and len(pair) == 2 for pair in values
+    )
 
 
 def as_scoring(value: Scoring | str) -> Scoring:

@@ -1,6 +1,6 @@
 """Features for learning to rank."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
@@ -24,6 +24,8 @@ def field_scores(
     scoring: Iterable[Scoring | str] | Scoring | str | None,
 ) -> NDArray[np.float32]:
     """See `Index.features`."""
+    if isinstance(fields, Mapping):
+        raise InputError("features have a column for each field, so fields is a list of names")
     given = _listed(ids)
     wanted = as_ids([each.id if isinstance(each, Hit) else each for each in given])
     names = _listed(commit.settings.fields if fields is None else fields)
