@@ -50,7 +50,7 @@ def application() -> typer.Typer:
     )
     for module in (indexing, searching, inspecting, experiments, baselines, servers):
         for command in module.COMMANDS:
-            app.command(command.__name__.removesuffix("_command"))(command)
+            app.command(command.__name__.removesuffix("_command").replace("_", "-"))(command)
     return app
 
 
