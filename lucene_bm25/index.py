@@ -277,6 +277,7 @@ class Index(Searcher):
         self._idle_writer = None
         if self._temporary:
             self._temporary.remove()
+        engine.trim_memory()
 
     def __enter__(self) -> Self:
         return self

@@ -62,7 +62,11 @@ class Commit:
 
     def _open_in_engine(self, previous: "Commit | None") -> Any:
         path, reused = str(self.source.path), None
-        if previous and previous._watch.folder == self._watch.folder:
+        if (
+            previous
+            and previous._watch.folder == self._watch.folder
+            and not previous.handle.is_lost
+        ):
             # Snapshot.reopen calls a method that the newest Lucene has changed.
             reused = previous.handle.number if previous.engine is self.engine else None
         try:
@@ -89,7 +93,7 @@ class Commit:
 
     def is_latest(self) -> bool:
         """Whether a fresh open of the path would give this commit."""
-        return self._watch.is_unchanged()
+        return self._watch.is_unchanged() and not self.handle.is_lost
 
     def call(self, op: str, **request: object) -> Any:
         """Run an operation of the engine on this commit."""

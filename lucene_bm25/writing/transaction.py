@@ -56,7 +56,9 @@ class Transaction(Block["Transaction"]):
         self.settings = start if isinstance(start, Settings) else start.settings
         self._tokenizer = None if isinstance(start, Settings) else start.source.tokenizer
         self._lock = FolderLock(self._path)
-        self._writer = idle if idle and idle.path == self._path else None
+        self._writer = (
+            idle if idle and idle.path == self._path and not idle.handle.is_lost else None
+        )
         self._keep = keep
         self._data: dict[str, str] = {}
         self._attached: dict[str, bytes] = {}
