@@ -1,5 +1,16 @@
-"""Cutting text into tokens. Python folds and segments; the engine does the rest."""
+"""Turning text into tokens. Python describes analyzers and runs jieba; the engine does the rest."""
 
 from .analyzer import Analyzer, AnalyzerLike, Token, Tokenizer, as_analyzer
+from .preparer import Preparer
+from .stored import from_stored, to_stored
 
-__all__ = ["Analyzer", "AnalyzerLike", "Token", "Tokenizer", "as_analyzer"]
+__all__ = [
+    "Analyzer",
+    "AnalyzerLike",
+    "Preparer",
+    "Token",
+    "Tokenizer",
+    "as_analyzer",
+    "from_stored",
+    "to_stored",
+]

@@ -7,8 +7,7 @@ import pytest
 from support import ROOT, data, ids, library, python
 
 import lucene_bm25 as lb
-from lucene_bm25.analysis import analyzer as analyzer_module
-from lucene_bm25.analysis import chinese
+from lucene_bm25.analysis import chinese, preparer
 
 
 def finds(text, query, analyzer=None, **options):
@@ -176,7 +175,7 @@ def test_jieba_workers_are_quiet_leave_no_cache_and_need_no_main_guard(tmp_path)
 
 def test_another_segmenter_version_is_refused_for_chinese_only(tmp_path, monkeypatch):
     lb.Index.build(["北京 beijing"], tmp_path).close()
-    monkeypatch.setattr(analyzer_module, "_installed", lambda package: f"{package} 99")
+    monkeypatch.setattr(preparer, "_installed", lambda package: f"{package} 99")
     with lb.Index.open(tmp_path) as index:
         assert ids(index.search("beijing")) == ["0"]
         for use in (index.search, lambda text: index.add([text])):
