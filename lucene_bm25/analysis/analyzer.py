@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from .. import engine
 from ..errors import InputError
@@ -123,6 +123,32 @@ class Analyzer:
         preparer = Preparer(self)
         prepare = preparer.queries if query else preparer.documents
         return preparer.handle(), prepare(_strings(texts))
+
+    # Until every caller uses Preparer, to_stored and from_stored.
+    def _prepare(self, texts: list[str]) -> Sequence[object]:
+        return Preparer(self).queries(texts)
+
+    def _preparing(self, cores: int) -> Any:
+        return Preparer(self).on_cores(cores)
+
+    def _handle(self, on: engine.Engine = engine.CURRENT) -> engine.Handle:
+        return Preparer(self).handle(on)
+
+    def _stored(self) -> dict[str, Any]:
+        from .stored import to_stored
+
+        return to_stored(self)
+
+    @staticmethod
+    def _restore(stored: Mapping[str, Any], function: Tokenizer | None = None) -> "Analyzer":
+        from .stored import from_stored
+
+        return from_stored(stored, function)
+
+    @property
+    def tokenizer(self) -> Tokenizer | None:
+        """The same as `function`."""
+        return self.function
 
     def __hash__(self) -> int:
         return hash((self.name, len(self.user_words), len(self.synonyms)))

@@ -62,6 +62,8 @@ class Preparer:
 
     def handle(self, on: engine.Engine = engine.CURRENT) -> engine.Handle:
         """The engine's side of the analyzer; keep the handle for as long as its number is used."""
+        if _engine_analyzer(self._analyzer, on).is_lost:  # as all are in a forked child
+            _engine_analyzer.cache_clear()
         return _engine_analyzer(self._analyzer, on)
 
     def segmenter(self) -> str | None:
