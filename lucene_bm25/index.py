@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -192,12 +193,15 @@ class Index(Searcher):
     def add(self, documents: Any) -> list[str]:
         """Add documents in any form that `build` takes, replacing those with the same ids.
 
-        Returns their ids.
+        Returns their ids. The columns that the index was built from, such as a `text_column`,
+        serve again in records that have them.
         """
         ids: dict[str, None] = {}
         with self._changing() as transaction:
-            batches = read_corpus(documents).batches(transaction.settings.fields)
-            batches = numbered(batches, transaction.settings.next_id)
+            corpus, settings = read_corpus(documents), transaction.settings
+            if settings.format > 1 and not (settings.added or settings.columns):
+                transaction.settings = replace(settings, columns=corpus.chosen_columns)
+            batches = numbered(corpus.batches(settings.fields, settings.columns), settings.next_id)
             transaction.add(without_duplicates(batches, ids))
         return list(ids)
 

@@ -13,6 +13,7 @@ from ..inputs import Corpus, read_corpus
 from ..scoring import Scoring
 from ..storage.passages import Passages
 from ..writing.building import default_analyzer
+from ..writing.lock import DEFAULT_TIMEOUT
 from . import options as shared
 from .output import counted, print_json
 
@@ -20,6 +21,9 @@ Inputs = Annotated[
     list[str], Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
 ]
 TitleColumn = Annotated[str | None, Option(help="The column or key of the title.")]
+LockTimeout = Annotated[
+    float, Option(metavar="SECONDS", help="How long to wait for another writer.")
+]
 Collection = Annotated[
     str | None, Option(metavar="NAME", help="Read with Anserini's parser, such as TrecCollection.")
 ]
@@ -69,6 +73,7 @@ def index_command(
     collection: Collection = None,
     overwrite: shared.Overwrite = False,
     threads: shared.Threads = None,
+    lock_timeout: LockTimeout = DEFAULT_TIMEOUT,
     json: shared.Json = False,
 ) -> None:
     """Build an index.
@@ -89,6 +94,7 @@ def index_command(
         "positions": positions,
         "passages": None if passages is None else Passages(passages, overlap),
         "via": via,
+        "lock_timeout": lock_timeout,
     }
     source: Corpus | str
     if len(inputs) == 1 and inputs[0].startswith(("http://", "https://")):
@@ -107,6 +113,7 @@ def add(
     reading: dict[str, Any],
     title_column: TitleColumn = None,
     collection: Collection = None,
+    lock_timeout: LockTimeout = DEFAULT_TIMEOUT,
     json: shared.Json = False,
 ) -> None:
     """Add documents, replacing those with the same ids.
@@ -114,17 +121,15 @@ def add(
     \b
     lucene-bm25 add my-index new.jsonl
     """
-    _report(
-        json,
-        "added",
-        len(Index.open(directory).add(_corpus(inputs, title_column, reading, collection))),
-    )
+    index = Index.open(directory, lock_timeout=lock_timeout)
+    _report(json, "added", len(index.add(_corpus(inputs, title_column, reading, collection))))
 
 
 def delete(
     directory: shared.Directory,
     ids: Annotated[list[str] | None, Argument(metavar="[ID]...")] = None,
     where: shared.Where = None,
+    lock_timeout: LockTimeout = DEFAULT_TIMEOUT,
     json: shared.Json = False,
 ) -> None:
     """Delete documents by id or by filter.
@@ -133,18 +138,17 @@ def delete(
     lucene-bm25 delete my-index doc-1 doc-2
     lucene-bm25 delete my-index --where '{"year": {"$lt": 2000}}'
     """
-    _report(
-        json, "deleted", Index.open(directory).delete(ids or None, where=shared.parse_filter(where))
-    )
+    index = Index.open(directory, lock_timeout=lock_timeout)
+    _report(json, "deleted", index.delete(ids or None, where=shared.parse_filter(where)))
 
 
-def compact(directory: shared.Directory) -> None:
+def compact(directory: shared.Directory, lock_timeout: LockTimeout = DEFAULT_TIMEOUT) -> None:
     """Merge deleted documents away, so that scores equal a fresh build's.
 
     \b
     lucene-bm25 compact my-index
     """
-    Index.open(directory).compact()
+    Index.open(directory, lock_timeout=lock_timeout).compact()
 
 
 COMMANDS: list[Callable[..., None]] = [index_command, add, delete, compact]

@@ -33,8 +33,8 @@ def stored_documents(commit: Commit, filter: Node | None) -> Iterator[list[tuple
 def whole_documents(commit: Commit, filter: Node | None) -> Iterator[Document]:
     """The split documents that have a passage that passes."""
     if filter is not None:
-        filter = without_passages(filter, set(_parents(commit, of_documents(named_ids(filter)))))
-        filter = of_documents(_parents(commit, filter))
+        filter = without_passages(filter, set(parents(commit, of_documents(named_ids(filter)))))
+        filter = of_documents(parents(commit, filter))
     for group in stored_documents(commit, filter):
         yield passages.join(raw for _, raw in group)
 
@@ -73,6 +73,7 @@ def without_passages(filter: Node, ids: set[str]) -> Node:
     return filter
 
 
-def _parents(commit: Commit, filter: Node) -> list[str]:
+def parents(commit: Commit, filter: Node) -> list[str]:
+    """The ids of the documents that have a passage that passes."""
     ids = (id for page, _ in pages(commit, filter, False) for id in page)
     return list(dict.fromkeys(map(passages.parent_of, ids)))

@@ -48,7 +48,7 @@ class Settings:
     format: int = field(default_factory=lambda: FORMAT)
     words: bool = False
     vectors: bool = False
-    columns: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, Any] = field(default_factory=dict)
     added: int = 0
     # The file that holds the definition, if that is too large for the commit.
     attachment: str | None = field(default=None, compare=False, repr=False)

@@ -46,7 +46,15 @@ def start_reading(corpus: Corpus, recipe: Recipe) -> tuple[Settings, Iterator[Ba
     if has_tokens and recipe.analyzer is None and recipe.fields is None:
         named = {CONTENTS: Analyzer("tokens")}
     store, positions = bool(recipe.store), bool(recipe.positions)
-    settings = Settings(named, recipe.scoring, store, positions, recipe.passages, words=store)
+    settings = Settings(
+        named,
+        recipe.scoring,
+        store,
+        positions,
+        recipe.passages,
+        words=store,
+        columns=corpus.chosen_columns,
+    )
     return settings, chain(first, batches)
 
 

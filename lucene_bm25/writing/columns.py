@@ -22,6 +22,7 @@ class Columns:
     def __init__(self, settings: Settings, prepare: dict[str, _Prepare]) -> None:
         self.metadata = metadata.Indexer(settings.metadata)
         self.fields_with_text: set[str] = set()
+        self.added = settings.added
         self._settings = settings
         self._prepare = prepare
         self._handles = {name: analyzer._handle() for name, analyzer in settings.fields.items()}
@@ -62,6 +63,7 @@ class Columns:
             columns["raws"] = raws = list(map(_encode_json, documents))
             limits.check(_DOCUMENT_SIZE, max(map(len, raws)), limits.DOCUMENT_BYTES)
         columns["ids"] = ids
+        self.added += len(ids)
         columns["fields"] = [self._field(name, documents, contents) for name in self._handles]
         # Packed here, so that text that is not Unicode fails while its document is known.
         return {

@@ -180,7 +180,8 @@ class Transaction(Block["Transaction"]):
                 report(count)
             largest_number = self._call("drain")
         next_id = max(self.settings.next_id, int(largest_number or -1) + 1)
-        self.settings = replace(self.settings, metadata=columns.metadata.schema, next_id=next_id)
+        schema, added = columns.metadata.schema, columns.added
+        self.settings = replace(self.settings, metadata=schema, next_id=next_id, added=added)
         self.fields_with_text |= columns.fields_with_text
         self.unfinished -= 1
         return count
