@@ -8,12 +8,12 @@ import difflib
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
 from typing import Any, TypeAlias
 
 from .. import limits
-from ..documents import as_ids
+from ..documents import as_id
 from ..errors import InputError
 from ..storage import metadata
 from ..storage.metadata import Schema, field_name
@@ -22,7 +22,8 @@ Where: TypeAlias = Mapping[str, Any]
 Node: TypeAlias = tuple[Any, ...]
 
 _RANGES = ("$gt", "$gte", "$lt", "$lte")
-_OPERATORS = ("$eq", "$ne", "$in", "$nin", *_RANGES, "$exists", "$not")
+_ID_OPERATORS = ("$eq", "$ne", "$in", "$nin", "$exists", "$not")
+_OPERATORS = (*_ID_OPERATORS, *_RANGES)
 _NUMBERS = {"integer", "float", "numeral"}
 _DAY = 86_400_000_000
 
@@ -41,9 +42,9 @@ def parse_where(where: Where, schema: Schema, depth: int = 1) -> Node:
         elif key == "$not":
             parts.append(("not", parse_where(value, schema, depth + 1)))
         elif key == "$id":
-            parts.append(ids_filter(as_ids(value)))
+            parts.append(_condition(key, value, [], depth))
         else:
-            parts.append(_condition(_known(key, schema), value, schema[key], depth))
+            parts.append(_condition(known_key(key, schema), value, schema[key], depth))
     return _all(parts)
 
 
@@ -63,9 +64,12 @@ def _all(parts: list[Node]) -> Node:
     return parts[0] if len(parts) == 1 else ("and", parts)
 
 
-def _known(key: object, schema: Schema) -> str:
+def known_key(key: object, schema: Schema) -> str:
+    """The metadata key, or an error that names those that are like it."""
     if isinstance(key, str) and key in schema:
         return key
+    if isinstance(key, str) and key.startswith("$"):
+        raise InputError(f"{key!r} is no metadata key; a filter also takes $and, $or, $not and $id")
     if key in ("id", "_id"):
         raise InputError('to filter by id, write {"$id": [...]}')
     shown = difflib.get_close_matches(str(key), schema) or sorted(schema)[:20]
@@ -74,8 +78,12 @@ def _known(key: object, schema: Schema) -> str:
 
 
 def _is_list(value: object) -> bool:
-    scalar = isinstance(value, str | bytes | Mapping) or getattr(value, "ndim", 1) == 0
-    return isinstance(value, Iterable) and not scalar
+    """Text, a dict and a table can be iterated too, but give letters, keys and column names."""
+    if isinstance(value, Iterator):  # a filter may be read more than once
+        raise InputError(f"a filter takes lists, not a {type(value).__name__}; wrap it in list()")
+    is_other = isinstance(value, str | bytes | bytearray | memoryview | Mapping)
+    is_table = hasattr(value, "columns") or getattr(value, "ndim", 1) != 1
+    return isinstance(value, Iterable) and not is_other and not is_table
 
 
 def _items(operator: str, value: Any) -> list[Any]:
@@ -87,6 +95,8 @@ def _items(operator: str, value: Any) -> list[Any]:
 def _condition(key: str, condition: Any, kinds: list[str], depth: int) -> Node:
     if not isinstance(condition, Mapping):
         return _any_of(key, list(condition) if _is_list(condition) else [condition], kinds)
+    if key == "$id" and (others := [name for name in condition if name not in _ID_OPERATORS]):
+        raise InputError(f"$id takes ids or {', '.join(_ID_OPERATORS)}, not {others[0]!r}")
     limits.check("the nesting of the filter", depth, limits.FILTER_DEPTH)
     if not condition:
         raise InputError(f"the condition on {key!r} is empty")
@@ -113,7 +123,7 @@ def _condition(key: str, condition: Any, kinds: list[str], depth: int) -> Node:
 
 
 def _exists(key: str) -> Node:
-    return ("in", metadata.KEYS_FIELD, [key])
+    return ("not", ("or", [])) if key == "$id" else ("in", metadata.KEYS_FIELD, [key])
 
 
 def _scalar(key: str, value: Any) -> Any:
@@ -138,6 +148,8 @@ def _require(key: str, wanted: set[str], kinds: list[str], value: object) -> Non
 
 
 def _any_of(key: str, values: list[Any], kinds: list[str]) -> Node:
+    if key == "$id":
+        return ids_filter(list(map(as_id, values)))
     parts: list[Node] = []
     by_kind: defaultdict[str, list[Any]] = defaultdict(list)
     for given in values:

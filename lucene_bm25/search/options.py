@@ -1,14 +1,24 @@
-"""The options that every kind of search takes, checked against an index's settings."""
+"""The options that every kind of search takes: declared, checked, and packed for the engine.
+
+A new option gets a line in `SearchOptions`, and its checked value a place in `CheckedOptions` and
+`engine_options`. Every route but the index's own search then refuses it, until that route names it
+in its call of `allow_only`.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
+from .. import engine
 from ..errors import InputError, UnsupportedError
 from ..results.rankings import checked_count
 from ..scoring import Scoring, as_scoring, checked_number
 from ..storage.settings import Settings
 from .filters import Node, Where, parse_where
+
+_FORMULAS = {"pyserini": "LUCENE", "bm25+": "BM25PLUS"}
+# Giving one of these, or None, is the same as leaving the option out.
+_DEFAULTS = {"combine": "sum", "operator": "or", "where": {}, "syntax": False}
 
 
 class SearchOptions(TypedDict, total=False):
@@ -24,9 +34,10 @@ class SearchOptions(TypedDict, total=False):
     syntax: bool
 
 
-class Options(NamedTuple):
-    """Search options with the defaults filled in."""
+class CheckedOptions(NamedTuple):
+    """Search options that the index can answer, with the defaults filled in."""
 
+    asked: tuple[str, ...]  # the names of those that were not left at their defaults
     scoring: Scoring
     filter: Node | None
     weights: dict[str, float]  # of the searched fields; all above zero
@@ -35,48 +46,74 @@ class Options(NamedTuple):
     required: int | float | None  # a number of the query's distinct words, or a share of them
     syntax: bool
 
+    def allow_only(self, route: str, *honoured: str) -> None:
+        """Refuse every option that `route`, such as "feedback", does not say it honours."""
+        if others := [name for name in self.asked if name not in honoured]:
+            raise UnsupportedError(
+                f"{route} cannot be used with {' or '.join(others)}; it takes {', '.join(honoured)}"
+            )
 
-def check_options(
-    settings: Settings,
-    *,
-    scoring: Scoring | str | None = None,
-    where: Where | None = None,
-    fields: Mapping[str, float] | Iterable[str] | None = None,
-    combine: str = "sum",
-    tie_breaker: float | None = None,
-    operator: str = "or",
-    minimum_should_match: int | str | None = None,
-    syntax: bool = False,
-    **unknown: object,
-) -> Options:
+
+def check_options(settings: Settings, **given: Any) -> CheckedOptions:
     """Refuses whatever the index cannot answer exactly as asked."""
-    if unknown:
+    if unknown := given.keys() - SearchOptions.__annotations__:
         known = ", ".join(SearchOptions.__annotations__)
         raise InputError(f"unknown option {min(unknown)!r}; a search takes {known}")
-    scoring = settings.scoring if scoring is None else as_scoring(scoring)
-    weights = _weights(fields, settings)
+    asked = {name: value for name, value in given.items() if not _is_default(name, value)}
+    scoring = as_scoring(asked.get("scoring", settings.scoring))
+    weights = _weights(asked.get("fields"), settings)
     for name, _ in scoring.field_b:
         settings.field_named(name)
-    if combine not in ("sum", "best", "combined"):
-        raise InputError(f"combine must be 'sum', 'best' or 'combined', not {combine!r}")
-    if tie_breaker is not None and combine != "best":
-        raise InputError("tie_breaker belongs to combine='best'")
-    if scoring.name == "bm25f" and combine == "best":
-        raise InputError("bm25f combines the fields itself; leave out combine='best'")
-    if scoring.name == "bm25f" or combine == "combined":
-        combine = "combined"
-        _check_combined(settings, scoring, weights)
-    if syntax and (minimum_should_match is not None or scoring.k3 is not None):
+    combine = _combine(asked, settings, scoring, weights)
+    if asked.get("syntax") and ("minimum_should_match" in asked or scoring.k3 is not None):
         raise InputError("minimum_should_match and k3 are for plain queries, not for syntax=True")
-    return Options(
-        scoring,
-        None if where is None or where == {} else parse_where(where, settings.metadata),
-        weights,
-        combine,
-        checked_number("tie_breaker", tie_breaker or 0, 1) if combine == "best" else 1.0,
-        _required(operator, minimum_should_match),
-        bool(syntax),
+    tie_breaker = checked_number("tie_breaker", asked.get("tie_breaker", 0), 1)
+    return CheckedOptions(
+        asked=tuple(asked),
+        scoring=scoring,
+        filter=parse_where(asked["where"], settings.metadata) if "where" in asked else None,
+        weights=weights,
+        combine=combine,
+        tie_breaker=tie_breaker if combine == "best" else 1.0,
+        required=_required(asked.get("operator", "or"), asked.get("minimum_should_match")),
+        syntax=bool(asked.get("syntax")),
     )
+
+
+def engine_options(
+    options: CheckedOptions, settings: Settings, analyzers: Mapping[str, engine.Handle], cache: bool
+) -> dict[str, object]:
+    """The options for the engine, whose analyzers have these handles."""
+    scoring = options.scoring
+    field_b = dict(scoring.field_b)
+    given = {
+        "formula": _FORMULAS.get(scoring.name, scoring.name.upper()),
+        "k1": scoring.k1,
+        "b": scoring.b,
+        "delta": scoring.delta or 0,
+        "k3": scoring.k3,
+        "fields": [
+            {
+                "name": name,
+                "analyzer": handle.number,
+                "weight": options.weights.get(name, 0),
+                "b": field_b.get(name, scoring.b),
+            }
+            for name, handle in analyzers.items()
+        ],
+        "combined": options.combine == "combined" or None,
+        "tie_breaker": options.tie_breaker,
+        "required": options.required,
+        "filter": options.filter and engine.pack(options.filter),
+        "positions": settings.positions or None,
+        "cache": cache,
+    }
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _is_default(name: str, value: object) -> bool:
+    default = _DEFAULTS.get(name)
+    return value is None or (isinstance(value, type(default)) and value == default)
 
 
 def _weights(
@@ -85,7 +122,11 @@ def _weights(
     if fields is None:
         return dict.fromkeys(settings.fields, 1.0)
     if not isinstance(fields, Mapping):
-        fields = dict.fromkeys([fields] if isinstance(fields, str) else fields, 1.0)
+        is_one = isinstance(fields, str | bytes) or not isinstance(fields, Iterable)
+        names: list[Any] = [fields] if is_one else list(fields)
+        if not all(isinstance(name, str) for name in names):
+            raise InputError(f"fields takes names, or a dict of weights, not {fields!r:.80}")
+        fields = dict.fromkeys(names, 1.0)
     weights = {
         settings.field_named(name): checked_number(f"the weight of {name}", weight)
         for name, weight in fields.items()
@@ -95,13 +136,25 @@ def _weights(
     return {name: weight for name, weight in weights.items() if weight}
 
 
-def _check_combined(settings: Settings, scoring: Scoring, weights: dict[str, float]) -> None:
+def _combine(
+    asked: Mapping[str, Any], settings: Settings, scoring: Scoring, weights: dict[str, float]
+) -> str:
+    combine: str = asked.get("combine", "sum")
+    if combine not in ("sum", "best", "combined"):
+        raise InputError(f"combine must be 'sum', 'best' or 'combined', not {combine!r}")
+    if "tie_breaker" in asked and combine != "best":
+        raise InputError("tie_breaker belongs to combine='best'")
+    if scoring.name == "bm25f" and combine == "best":
+        raise InputError("bm25f combines the fields itself; leave out combine='best'")
+    if scoring.name != "bm25f" and combine != "combined":
+        return combine
     if len({settings.fields[name] for name in weights}) > 1:
         raise UnsupportedError("fields can be scored as one only if they share an analyzer")
     if scoring.is_lucene and min(weights.values()) < 1:
         raise InputError("with combine='combined', Lucene needs field weights of at least 1")
     if not scoring.is_lucene and scoring.name != "bm25f":
         raise UnsupportedError(f"{scoring.name} has no combined form; use scoring='bm25f'")
+    return "combined"
 
 
 def _required(operator: str, minimum: int | str | None) -> int | float | None:

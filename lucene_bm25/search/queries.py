@@ -1,4 +1,4 @@
-"""Queries and search options in the forms that Plan.java takes."""
+"""Queries in the forms that Plan.java takes."""
 
 from collections.abc import ItemsView, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -9,17 +9,15 @@ from ..documents import as_id
 from ..errors import InputError
 from ..scoring import checked_number
 from ..storage.settings import Settings
-from .options import Options
+from .commit import Commit
 
 Query: TypeAlias = str | Sequence[str] | Mapping[str, float]
 Queries: TypeAlias = Mapping[Any, Query] | Iterable[Query]
 
-_FORMULAS = {"pyserini": "LUCENE", "bm25+": "BM25PLUS"}
-
 
 def queries_by_id(queries: Queries) -> dict[str, Query]:
     """A dict of queries with its ids as strings, or a list's numbered from "0"."""
-    if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
+    if isinstance(queries, str | bytes | set | frozenset) or not isinstance(queries, Iterable):
         raise InputError("queries are a dict by id or a list; read a file with read_queries")
     if isinstance(queries, ItemsView) or hasattr(queries, "iloc") or hasattr(queries, "columns"):
         raise InputError("queries with ids are a dict; make one with dict() or read_queries")
@@ -58,7 +56,7 @@ def _prepare_one(query: object, settings: Settings, syntax: bool) -> object:
         is_plain = prepare_queries([text], settings, False)[0] is text
         pieces = [] if is_plain else engine.call("syntax_pieces", text=text)
         return {"syntax": text, "pieces": prepare_queries(pieces, settings, False)}
-    if not isinstance(query, Iterable) or isinstance(query, bytes):
+    if not isinstance(query, Iterable) or isinstance(query, bytes) or hasattr(query, "columns"):
         raise InputError(
             f"a query is text, a list of tokens or a dict of weights, not {query!r:.80}"
         )
@@ -75,32 +73,30 @@ def _prepare_one(query: object, settings: Settings, syntax: bool) -> object:
     }
 
 
-def engine_options(
-    options: Options, settings: Settings, analyzers: Mapping[str, engine.Handle], cache: bool
-) -> dict[str, object]:
-    """The options for the engine, whose analyzers have these handles."""
-    scoring = options.scoring
-    field_b = dict(scoring.field_b)
-    given = {
-        "formula": _FORMULAS.get(scoring.name, scoring.name.upper()),
-        "k1": scoring.k1,
-        "b": scoring.b,
-        "delta": scoring.delta or 0,
-        "k3": scoring.k3,
-        "fields": [
-            {
-                "name": name,
-                "analyzer": handle.number,
-                "weight": options.weights.get(name, 0),
-                "b": field_b.get(name, scoring.b),
-            }
-            for name, handle in analyzers.items()
-        ],
-        "combined": options.combine == "combined" or None,
-        "tie_breaker": options.tie_breaker,
-        "required": options.required,
-        "filter": options.filter and engine.pack(options.filter),
-        "positions": settings.positions or None,
-        "cache": cache,
-    }
-    return {name: value for name, value in given.items() if value is not None}
+def refuse_texts_as_tokens(prepared: Iterable[object], commit: Commit) -> None:
+    """A list of queries that is given as one query would find nothing, and not say why."""
+    lists = (query.get("terms") if isinstance(query, dict) else query for query in prepared)
+    spaced = [
+        token
+        for tokens in lists
+        if isinstance(tokens, list)
+        for token in tokens
+        if " " in token.strip()
+    ]
+    for token in dict.fromkeys(spaced):
+        if not any(_may_hold(commit, field, token) for field in commit.settings.fields):
+            raise InputError(
+                f"a list or dict is one query of ready tokens, and no token of this index has a"
+                f" space as {token!r:.80} does; pass text as a string, or several queries to"
+                " search_many"
+            )
+
+
+def _may_hold(commit: Commit, field: str, token: str) -> bool:
+    analyzer = commit.settings.fields[field]
+    if analyzer.tokenizer is not None or analyzer.name == "tokens":
+        return True
+    if any(" " in term for term in analyzer.analyze(f"{token} red wine")):
+        return True
+    # A document may have brought its own tokens.
+    return bool(commit.call("term_stats", terms=[token], field=field)[0][0])

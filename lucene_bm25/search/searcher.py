@@ -22,7 +22,7 @@ from .filters import Node, Where, parse_where
 from .highlighting import add_highlights
 from .info import Info, TermStats, read_info
 from .options import SearchOptions
-from .queries import Queries, Query, prepare_queries, queries_by_id
+from .queries import Queries, Query, prepare_queries, queries_by_id, refuse_texts_as_tokens
 from .whole import documents_by_id, pages, whole_documents
 
 if TYPE_CHECKING:
@@ -61,6 +61,8 @@ class Searcher:
             (query,) = expand(commit, [query], feedback, options, threads=1)
         checked, packed = commit.options(options)
         (prepared,) = prepare_queries([query], commit.settings, checked.syntax)
+        if not isinstance(query, str):
+            refuse_texts_as_tokens([prepared], commit)
         return commit, {"query": prepared, "options": packed}
 
     def close(self) -> None:
@@ -133,6 +135,8 @@ class Searcher:
         if feedback is not None:
             asked = expand(commit, asked, feedback, options, threads)
         prepared = prepare_queries(asked, commit.settings, checked.syntax)
+        if prepared is not asked:  # which would be plain texts
+            refuse_texts_as_tokens(prepared, commit)
         depth = retrieval.checked_depth(k) + bool(drop_self)
         if best_passage:
             requests = ({"query": query, "options": packed} for query in prepared)
@@ -188,6 +192,7 @@ class Searcher:
         **options: Unpack[SearchOptions],
     ) -> Explanation:
         """A document's score, term by term; or, if it does not match, the tokens of both sides."""
+        query = list(query) if isinstance(query, Iterator) else query
         if feedback is not None:
             query = self.expand(query, feedback, **options)
         commit, request = self._request(query, options)

@@ -54,6 +54,14 @@ def index():
         ({"long": "z" * 40_000}, "d"),
         ({"$or": [{"lang": "en"}, {"$and": [{"by.age": 40}, {"$not": {"ok": True}}]}]}, "ac"),
         ({"$id": ["b", "nobody"]}, "b"),
+        ({"$id": "b"}, "b"),
+        ({"$id": {"$eq": "b"}}, "b"),
+        ({"$id": {"$ne": "b"}}, "acde"),
+        ({"$id": {"$in": ["a", "b"], "$nin": {"b", "c"}}}, "a"),
+        ({"$id": {"$not": {"$in": np.array(["a", "e"])}}}, "bcd"),
+        ({"$id": {"$exists": True}}, "abcde"),
+        ({"$id": {"$exists": False}}, ""),
+        ({"$not": {"$id": {"$in": ["a"]}}}, "bcde"),
         ({}, "abcde"),
     ],
 )
@@ -62,6 +70,12 @@ def test_a_filter_keeps_these_documents_and_their_scores(index, where, expected)
     assert pairs(index.search("text", where=where)) == unfiltered
     assert pairs(index.search_many(["text"] * 200, where=where)["0"]) == unfiltered
     assert index.ids(where) == list(expected)
+
+
+def test_deleting_all_but_some_ids_keeps_them():
+    with lb.Index.build({"a": "x", "b": "x", "$in": "x"}) as index:
+        assert index.delete(where={"$not": {"$id": {"$in": ["a"]}}}) == 2
+        assert index.ids() == ["a"]
 
 
 def test_huge_numbers_are_equal_as_in_python():
@@ -155,6 +169,21 @@ def test_a_filter_applies_before_the_top_k_and_takes_100_000_ids():
         ({"lang": {"$in": "en"}}, "takes a list"),
         ({"id": "a"}, r"\$id"),
         ("year > 3", "a filter is a dict"),
+        (False, "a filter is a dict"),
+        ([], "a filter is a dict"),
+        ({"$id": {"a": 1}}, "takes ids or"),
+        ({"$id": {"$gt": "a"}}, "takes ids or"),
+        ({"$id": {"$in": "ab"}}, "takes a list"),
+        ({"$id": {"$in": {"a": 1}}}, "takes a list"),
+        ({"$id": {"$eq": ["a"]}}, "an id must be"),
+        ({"$id": {}}, "empty"),
+        ({"$id": None}, "an id must be"),
+        ({"$id": bytearray(b"12")}, "an id must be"),
+        ({"$id": iter("ab")}, r"list\(\)"),
+        ({"lang": {"$nin": map(str, ["en"])}}, r"list\(\)"),
+        ({"year": {"$in": np.zeros((2, 2))}}, "takes a list"),
+        ({"$or": {"lang": "en"}}, "takes a list"),
+        ({"$nor": [{"lang": "en"}]}, r"takes \$and"),
     ],
 )
 def test_a_filter_that_would_mislead_is_refused(index, where, message):

@@ -6,6 +6,7 @@ import pytest
 from support import ids, pairs
 
 import lucene_bm25 as lb
+from lucene_bm25.search.options import check_options
 
 DOCUMENTS = [
     {"id": "a", "title": "Heat transfer", "text": "Radiation of heat in a vacuum"},
@@ -249,3 +250,40 @@ def test_phrases_hold_across_long_gaps_and_at_far_positions(documents):
         assert ids(index.search(f'"cat {"a " * 20}hen"', syntax=True)) == last
         assert not index.search(f'"cat {"a " * 19}hen"', syntax=True)
         assert index.count('"cat dog"', syntax=True) == len(index) - 1
+
+
+def test_several_queries_given_as_one_are_refused(index):
+    for query in (["running dogs", "cats"], {"heat transfer": 1}, ("heat", "a vacuum", "x")):
+        with pytest.raises(lb.InputError, match="search_many"):
+            index.search(query)
+        with pytest.raises(lb.InputError, match="has a space"):
+            index.search_many(["heat", query])
+
+
+def test_a_token_may_have_a_space_where_the_index_has_such_tokens():
+    with lb.Index.build(["red wine"], analyzer=lb.Analyzer("standard", ngrams=2)) as pairs_too:
+        assert ids(pairs_too.search(pairs_too.analyze("red wine")[::-1])) == ["0"]
+        assert pairs_too.search(pairs_too.analyze("white cat")) == []
+    with lb.Index.build([lb.Document("a", tokens=["new york"])], analyzer="english") as ready:
+        assert ids(ready.search(["new york"])) == ["a"]
+    with lb.Index.build([["new york"]]) as only_tokens:
+        assert only_tokens.search(["los angeles"]) == []
+
+
+def test_queries_that_cannot_be_numbered_or_read_twice(index):
+    with pytest.raises(lb.InputError, match="a dict by id or a list"):
+        index.search_many({"heat", "mass"})
+    assert index.explain(iter(["zebra"]), "a").query_tokens["text"] == ["zebra"]
+
+
+@pytest.mark.parametrize("fields", [5, b"text", [None], [["title"]]])
+def test_fields_that_are_not_names_are_refused(index, fields):
+    with pytest.raises(lb.InputError, match="fields takes names"):
+        index.search("heat", fields=fields)
+
+
+def test_a_route_refuses_each_option_that_it_does_not_name(index):
+    options = check_options(index.settings, operator="and", syntax=False, where={}, fields="text")
+    options.allow_only("this route", "operator", "fields")
+    with pytest.raises(lb.UnsupportedError, match="this route cannot be used with operator;"):
+        options.allow_only("this route", "fields")
