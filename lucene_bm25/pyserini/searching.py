@@ -9,7 +9,7 @@ from ..progress import progress
 from ..results.hits import Hit
 from ..scoring import Scoring
 from ..search.commit import Commit
-from ..search.options import Options
+from ..search.options import CheckedOptions
 from ..search.queries import Query
 from ..storage.settings import CONTENTS
 from .analyzers import is_lucenes, java_analyzer
@@ -42,10 +42,11 @@ def lucene_searcher(commit: Commit, pretokenized: bool) -> Any:
 
 
 def pyserini_rankings(
-    commit: Commit, queries: Mapping[str, Query], k: int, options: Options
+    commit: Commit, queries: Mapping[str, Query], k: int, options: CheckedOptions
 ) -> dict[str, list[Hit]]:
     """What Pyserini finds, with its rounded scores. We cut the queries that it cannot."""
-    _check_options(options)
+    options.allow_only("Pyserini's searcher", "scoring", "fields")
+    _check_scoring(options.scoring)
     analyzer, *others = {commit.settings.fields[name] for name in options.weights}
     if others:
         raise UnsupportedError("Pyserini has one analyzer for all fields, and this index does not")
@@ -111,12 +112,4 @@ def _check_scoring(scoring: Scoring) -> None:
         raise UnsupportedError(
             "Pyserini computes the scorings 'lucene' and 'pyserini', with any k1 and b but without"
             f" k3; this is {scoring.name!r}"
-        )
-
-
-def _check_options(options: Options) -> None:
-    _check_scoring(options.scoring)
-    if options.filter or options.syntax or options.required is not None or options.combine != "sum":
-        raise UnsupportedError(
-            "Pyserini's searcher has no where, syntax, operator, minimum_should_match or combine"
         )

@@ -15,8 +15,7 @@ from ..storage.folders import missing_index
 from ..storage.settings import COMMIT_KEY, Settings
 from ..storage.watch import Watch
 from .foreign import VIA_KEY, foreign_document, foreign_options, foreign_settings
-from .options import Options, SearchOptions, check_options
-from .queries import engine_options
+from .options import CheckedOptions, SearchOptions, check_options, engine_options
 
 _ATTEMPTS = 10
 _decode_document = msgspec.json.Decoder(Document).decode
@@ -50,7 +49,7 @@ class Commit:
         self._analyzers = {
             name: analyzer._handle(self.engine) for name, analyzer in self.settings.fields.items()
         }
-        self._latest_options: tuple[bytes, tuple[Options, msgspec.Raw]] | None = None
+        self._latest_options: tuple[bytes, tuple[CheckedOptions, msgspec.Raw]] | None = None
 
     def _open(self, previous: "Commit | None") -> None:
         if self._watch.file is None:  # Lucene would create a folder that is missing
@@ -99,7 +98,7 @@ class Commit:
         """Run an operation of the engine on this commit."""
         return self.engine.call(op, index=self.handle.number, **request)
 
-    def options(self, given: SearchOptions) -> tuple[Options, msgspec.Raw]:
+    def options(self, given: SearchOptions) -> tuple[CheckedOptions, msgspec.Raw]:
         """Search options, checked, and packed for the engine."""
         try:
             key = pickle.dumps(given)  # unlike ==, it tells 1 from True
@@ -110,7 +109,7 @@ class Commit:
             latest = self._latest_options = key, self._check(given)
         return latest[1]
 
-    def _check(self, given: SearchOptions) -> tuple[Options, msgspec.Raw]:
+    def _check(self, given: SearchOptions) -> tuple[CheckedOptions, msgspec.Raw]:
         asked = given if self.is_ours else foreign_options(self.settings, given)
         options = check_options(self.settings, **asked)
         message = engine_options(options, self.settings, self._analyzers, self.source.cache)

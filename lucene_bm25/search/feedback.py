@@ -16,7 +16,7 @@ from ..scoring import checked_number
 from ..storage.settings import field_text
 from . import retrieval
 from .commit import Commit
-from .options import Options, SearchOptions
+from .options import CheckedOptions, SearchOptions
 from .queries import Query, prepare_queries
 
 _DOCUMENTS_PER_CALL = 1_024
@@ -77,13 +77,11 @@ def expand(
     ]
 
 
-def _analyzer(commit: Commit, options: Options) -> Analyzer:
+def _analyzer(commit: Commit, options: CheckedOptions) -> Analyzer:
     """The analyzer of the searched fields, if the options leave a plain bag of terms."""
-    if options.syntax or options.required is not None or options.scoring.k3 is not None:
-        raise UnsupportedError(
-            "feedback makes a query of weighted terms, so it cannot be combined with syntax,"
-            " operator, minimum_should_match or k3"
-        )
+    options.allow_only("feedback", "scoring", "where", "fields", "combine", "tie_breaker")
+    if options.scoring.k3 is not None:
+        raise UnsupportedError("feedback weights the query's terms, so it cannot be used with k3")
     analyzers = {commit.settings.fields[name] for name in options.weights}
     if len(analyzers) > 1:
         raise UnsupportedError("feedback needs the searched fields to share an analyzer")

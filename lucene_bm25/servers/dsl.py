@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import engine
 from ..errors import UnsupportedError
-from ..search.options import Options
+from ..search.options import CheckedOptions
 from ..search.queries import Query
 from .layout import Layout, joined
 from .metadata_fields import NOTHING
@@ -18,7 +18,7 @@ from .metadata_fields import NOTHING
 class Translation:
     """Translates the tree of one query."""
 
-    def __init__(self, layout: Layout, options: Options, query: Query) -> None:
+    def __init__(self, layout: Layout, options: CheckedOptions, query: Query) -> None:
         self._layout, self._options, self._query = layout, options, query
 
     def whole(self, tree: list[Any]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from ..results.rankings import Ranking
 from ..results.run import Run
 from ..search.commit import Commit, Source
 from ..search.highlighting import add_highlights
-from ..search.options import Options, SearchOptions
+from ..search.options import CheckedOptions, SearchOptions
 from ..search.queries import Queries, Query, prepare_queries, queries_by_id
 from ..search.retrieval import checked_depth
 from ..storage import passages
@@ -33,6 +33,10 @@ from .layout import Layout
 
 _DEFAULT_WINDOW = 10_000  # the most hits that a server gives at once
 _QUERIES_AT_ONCE = 2048
+_HONOURED = (
+    *("scoring", "where", "fields", "combine", "tie_breaker"),
+    *("operator", "minimum_should_match", "syntax"),
+)
 
 
 class ServerIndex:
@@ -78,12 +82,14 @@ class ServerIndex:
                 pass
             return Commit(Source(Path(folder), tokenizer=self._tokenizer))
 
-    def _options(self, given: SearchOptions) -> tuple[Options, msgspec.Raw]:
+    def _options(self, given: SearchOptions) -> tuple[CheckedOptions, msgspec.Raw]:
         rest: Any = dict(given)
         for name in ("best_passage", "feedback"):
             if rest.pop(name, None):
                 raise UnsupportedError(f"{name} works on a local index only")
-        return self._twin.options(rest)
+        checked, packed = self._twin.options(rest)
+        checked.allow_only("a server", *_HONOURED)
+        return checked, packed
 
     def _translate(self, queries: list[Query], given: SearchOptions) -> list[dict[str, Any]]:
         options, packed = self._options(given)

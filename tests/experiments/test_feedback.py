@@ -113,7 +113,7 @@ def test_what_feedback_cannot_do_is_refused():
     with pytest.raises(lb.InputError, match="RM3"):
         index.search("apple", feedback=True)
     for options in ({"syntax": True}, {"operator": "and"}):
-        with pytest.raises(lb.UnsupportedError, match="weighted terms"):
+        with pytest.raises(lb.UnsupportedError, match=r"feedback .*cannot be used with"):
             index.search("apple", feedback=lb.RM3(), **options)
     with pytest.raises(lb.UnsupportedError, match="needs the text"):
         lb.Index.build(FRUIT, store=False).expand("apple")
