@@ -108,7 +108,7 @@ class Index(Searcher):
                 settings = build(*arguments)
             else:
                 settings = building.build(*arguments, lock_timeout)
-            tokenizers = (analyzer.tokenizer for analyzer in settings.fields.values())
+            tokenizers = (analyzer.function for analyzer in settings.fields.values())
             tokenizer = next(filter(None, tokenizers), None)
             index = cls(Source(folder, tokenizer=tokenizer, lock_timeout=lock_timeout))
         except BaseException:
@@ -139,7 +139,7 @@ class Index(Searcher):
         another writer, and then raises `LockedError`.
         """
         named = None if analyzer is None else as_analyzer(analyzer)
-        tokenizer = tokenizer or (named.tokenizer if named else None)
+        tokenizer = tokenizer or (named.function if named else None)
         return cls(
             Source(
                 as_followed_path(path), named, tokenizer, bool(cache), checked_timeout(lock_timeout)

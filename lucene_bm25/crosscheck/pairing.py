@@ -73,7 +73,7 @@ class Pairing:
         """What the server is sent for a field."""
         if self.server.layout and name in self.pretokenized and not isinstance(query, Mapping):
             analyzer = self.server.layout.settings.fields[self.pretokenized[name]]
-            return joined(analyzer.analyze(query) if isinstance(query, str) else query)
+            return joined(analyzer.analyze(query, query=True) if isinstance(query, str) else query)
         if not isinstance(query, str):
             raise InputError(f"the server analyzes {name!r} itself, so a query must be text")
         return query

@@ -94,7 +94,7 @@ def spaced(tokens: Iterable[str]) -> str:
 def _as_spaced(query: Query, analyzer: Analyzer) -> str:
     if isinstance(query, Mapping):
         raise UnsupportedError("Pyserini's searcher takes text or tokens, not weights")
-    return spaced(analyzer.analyze(query) if isinstance(query, str) else query)
+    return spaced(analyzer.analyze(query, query=True) if isinstance(query, str) else query)
 
 
 def _opening(commit: Commit) -> str:

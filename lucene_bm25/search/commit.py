@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from .. import engine
-from ..analysis import Analyzer, Tokenizer
+from ..analysis import Analyzer, Preparer, Tokenizer
 from ..documents import Document
 from ..errors import DamagedIndexError, IndexNotFoundError, InputError, UnsupportedError
 from ..storage.folders import missing_index
@@ -47,7 +47,8 @@ class Commit:
                 if not attempts_left or not self._watch.has_moved_on():
                     raise
         self._analyzers = {
-            name: analyzer._handle(self.engine) for name, analyzer in self.settings.fields.items()
+            name: Preparer(analyzer).handle(self.engine)
+            for name, analyzer in self.settings.fields.items()
         }
         self._latest_options: tuple[bytes, tuple[CheckedOptions, msgspec.Raw]] | None = None
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from .. import engine, limits
-from ..analysis import Analyzer
+from ..analysis import Analyzer, Preparer
 from ..errors import InputError, UnsupportedError
 from ..results.rankings import checked_count
 from ..results.run import Block
@@ -104,7 +104,7 @@ def _vectors(
     commit: Commit, ids: list[str], analyzer: Analyzer, request: Mapping[str, Any]
 ) -> dict[str, dict[str, int]]:
     """The counts of each document's feedback terms."""
-    handle = analyzer._handle(commit.engine)
+    handle = Preparer(analyzer).handle(commit.engine)
     if not commit.is_ours:
         stored = commit.call("feedback", ids=ids, analyzer=handle.number, **request)
         if any(vector is not None for vector in stored):
@@ -116,7 +116,9 @@ def _vectors(
         is_main = name == commit.settings.field_named(None)
         ready = [document.tokens if is_main else None for document in documents]
         pairs = zip(documents, ready, strict=True)
-        cut = iter(analyzer._prepare([field_text(one, name) for one, own in pairs if own is None]))
+        cut = iter(
+            Preparer(analyzer).queries([field_text(one, name) for one, own in pairs if own is None])
+        )
         columns.append([next(cut) if own is None else own for own in ready])
     texts = list(zip(*columns, strict=True))
     found = commit.call("feedback", texts=texts, analyzer=handle.number, **request)
@@ -124,7 +126,7 @@ def _vectors(
 
 
 def _own_weights(queries: Sequence[Query], analyzer: Analyzer) -> list[Mapping[str, float]]:
-    cut = iter(analyzer.analyze_many(query for query in queries if isinstance(query, str)))
+    cut = iter(analyzer.analyze_many((one for one in queries if isinstance(one, str)), query=True))
     return [Counter(next(cut) if isinstance(query, str) else query) for query in queries]
 
 

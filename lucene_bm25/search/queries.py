@@ -4,6 +4,7 @@ from collections.abc import ItemsView, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from .. import engine, limits
+from ..analysis import Preparer
 from ..analysis.located import as_tokens
 from ..documents import as_id
 from ..errors import InputError
@@ -41,8 +42,8 @@ def prepare_queries(queries: list[Any], settings: Settings, syntax: bool) -> Seq
     limits.check("the length of the query", max(map(len, queries)), limits.QUERY_CHARACTERS)
     first, *others = settings.fields.values()
     if all(other == first for other in others):
-        return first._prepare(queries)
-    columns = [analyzer._prepare(queries) for analyzer in settings.fields.values()]
+        return Preparer(first).queries(queries)
+    columns = [Preparer(analyzer).queries(queries) for analyzer in settings.fields.values()]
     return [{"texts": texts} for texts in zip(*columns, strict=True)]
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import msgspec
 
-from ..analysis import Analyzer, AnalyzerLike, Tokenizer, as_analyzer
+from ..analysis import Analyzer, AnalyzerLike, Tokenizer, as_analyzer, from_stored, to_stored
 from ..documents import Document
 from ..errors import DamagedIndexError, InputError, UnsupportedError
 from ..scoring import Scoring
@@ -69,7 +69,7 @@ class Settings:
 
     def _definition(self) -> dict[str, Any]:
         """The part that only a rebuild changes, and that word lists can make large."""
-        return {"fields": {name: analyzer._stored() for name, analyzer in self.fields.items()}}
+        return {"fields": {name: to_stored(analyzer) for name, analyzer in self.fields.items()}}
 
     def _rest(self) -> dict[str, Any]:
         left_out = (*_DEFINITION, "attachment", *(_SINCE_FORMAT_2 if self.format == 1 else ()))
@@ -143,7 +143,7 @@ class Settings:
 
 def _restored(definition: Mapping[str, Any], tokenizer: Tokenizer | None) -> dict[str, Any]:
     fields = definition["fields"].items()
-    return {"fields": {name: Analyzer._restore(spec, tokenizer) for name, spec in fields}}
+    return {"fields": {name: from_stored(spec, tokenizer) for name, spec in fields}}
 
 
 def field_texts(document: Document, name: str) -> list[str]:
@@ -175,6 +175,6 @@ def analyzers_by_field(fields: Fields | None, default: Analyzer) -> dict[str, An
         if not is_name or name in ("id", "raw", "parent") or name.startswith(_RESERVED):
             raise InputError(f"a text field cannot be named {name!r}")
     analyzers = {name: default if own is None else as_analyzer(own) for name, own in chosen.items()}
-    if len({analyzer.tokenizer for analyzer in analyzers.values()} - {None}) > 1:
+    if len({analyzer.function for analyzer in analyzers.values()} - {None}) > 1:
         raise InputError("an index can have only one Python tokenizer")
     return analyzers

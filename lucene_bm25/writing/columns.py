@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 import msgspec
 
 from .. import engine, limits
+from ..analysis import Preparer
 from ..documents import Batch, Document
 from ..errors import InputError
 from ..storage import metadata, passages
@@ -25,7 +26,9 @@ class Columns:
         self.added = settings.added
         self._settings = settings
         self._prepare = prepare
-        self._handles = {name: analyzer._handle() for name, analyzer in settings.fields.items()}
+        self._handles = {
+            name: Preparer(analyzer).handle() for name, analyzer in settings.fields.items()
+        }
 
     def pack(self, batch: Batch) -> dict[str, object]:
         """A batch whose documents have ids. An error names the document that causes it."""
@@ -96,7 +99,7 @@ def preparing(settings: Settings, cores: int) -> Iterator[Columns]:
     """A `Columns`, with worker processes if an analyzer needs them."""
     with ExitStack() as stack:
         workers = {
-            analyzer: stack.enter_context(analyzer._preparing(cores))
+            analyzer: stack.enter_context(Preparer(analyzer).on_cores(cores))
             for analyzer in set(settings.fields.values())
         }
         yield Columns(settings, {name: workers[own] for name, own in settings.fields.items()})

@@ -8,7 +8,7 @@ from support import data
 
 import lucene_bm25 as lb
 from lucene_bm25 import engine
-from lucene_bm25.analysis import as_analyzer
+from lucene_bm25.analysis import Preparer, as_analyzer
 from lucene_bm25.cli import main
 from lucene_bm25.search.foreign import foreign_document
 from lucene_bm25.storage.compatibility import opens_in
@@ -43,7 +43,7 @@ def written(path, texts, analyzer, *, store=True, fields=("contents",), on=engin
     writer = engine.Handle(on)
     number = writer.number
     on.call("writer", writer=number, path=str(path), create=True, threads=1)
-    handle = analyzer._handle(on)
+    handle = Preparer(analyzer).handle(on)
     with preparing(settings, 1) as columns:
         for batch in documents:
             for id, document in enumerate(batch.documents):
