@@ -17,7 +17,7 @@ from jgo.maven import MavenContext
 
 ROOT = Path(__file__).resolve().parents[1]
 POM = ElementTree.parse(ROOT / "java" / "pom.xml")
-SOURCES = sorted((ROOT / "java" / "src").rglob("*.java"))
+SOURCES = sorted((ROOT / "java" / "src" / "main").rglob("*.java"))
 JARS = ROOT / "lucene_bm25" / "engine" / "jars"
 FOLDING = ROOT / "lucene_bm25" / "analysis" / "simplified.txt"
 # OpenCC takes 么 for Taiwan's 幺, and converts the others only inside certain words, as in 計畫.
@@ -52,7 +52,8 @@ def compile_engine(class_path: list[Path], jar: Path) -> None:
     for path in class_path:
         command += ["-cp", path]
     with tempfile.TemporaryDirectory() as classes:
-        subprocess.run([*command, "-d", classes, *SOURCES], check=True)
+        if subprocess.call([*command, "-d", classes, *SOURCES]):
+            raise SystemExit("the engine does not compile")
         with zipfile.ZipFile(jar, "w") as archive:
             for path in sorted(Path(classes).rglob("*.class")):
                 name = zipfile.ZipInfo(path.relative_to(classes).as_posix())

@@ -30,7 +30,7 @@ def write_snapshot(
     repository = Repository(folder, name, shards, _smile)
     number = engine.call(
         "shards.open",
-        folders=list(map(str, repository.shard_folders)),
+        folders=repository.shard_folders,
         routing_shards=routing_shards(shards),
         grafted={
             own: layout.field(own) for own in settings.fields if own not in layout.pretokenized

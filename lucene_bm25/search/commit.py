@@ -61,13 +61,12 @@ class Commit:
         self.settings = self._read_settings(data, previous)
 
     def _open_in_engine(self, previous: "Commit | None") -> Any:
-        path, reused = str(self.source.path), None
+        path, reused = self.source.path, None
         if (
             previous
             and previous._watch.folder == self._watch.folder
             and not previous.handle.is_lost
         ):
-            # Snapshot.reopen calls a method that the newest Lucene has changed.
             reused = previous.handle.number if previous.engine is self.engine else None
         try:
             try:

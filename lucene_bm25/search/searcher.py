@@ -259,7 +259,7 @@ class Searcher:
         while True:
             commit = self._latest()
             try:
-                commit.engine.call_interruptibly("verify", path=str(self._source.path))
+                commit.engine.call_interruptibly("verify", path=self._source.path)
             except DamagedIndexError:
                 if commit.is_latest():  # otherwise a writer removed files as they were read
                     raise

@@ -19,7 +19,7 @@ def read_commit(path: Path) -> tuple[dict[str, str], list[str]]:
 
 
 def _read_commit(on: engine.Engine, path: Path) -> tuple[dict[str, str], list[str]]:
-    number, _, data, *_ = on.call("open", path=str(path))
+    number, _, data, *_ = on.call("open", path=path)
     try:
         return data, on.call("foreign.files", index=number)
     finally:
@@ -46,4 +46,4 @@ def staged(path: Path) -> Iterator[Path]:
         _, files = read_commit(path)
         # The commit's own file goes first, so that no reader finds it without its segments.
         old_files = sorted(files, reverse=True)
-        engine.call("foreign.replace", source=folder, path=str(path), old_files=old_files)
+        engine.call("foreign.replace", source=Path(folder), path=path, old_files=old_files)

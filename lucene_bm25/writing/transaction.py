@@ -90,7 +90,7 @@ class Transaction(Block["Transaction"]):
                 return True
             self._close_writer()
             self._writer = Writer(self._path)
-            self._call("writer", path=str(self._path), create=self._is_new, threads=self._threads)
+            self._call("writer", path=self._path, create=self._is_new, threads=self._threads)
         except LockedError:
             self._lock.release()
             return False

@@ -42,7 +42,7 @@ def written(path, texts, analyzer, *, store=True, fields=("contents",), on=engin
     documents = lb.read_corpus(texts).batches()
     writer = engine.Handle(on)
     number = writer.number
-    on.call("writer", writer=number, path=str(path), create=True, threads=1)
+    on.call("writer", writer=number, path=path, create=True, threads=1)
     handle = Preparer(analyzer).handle(on)
     with preparing(settings, 1) as columns:
         for batch in documents:
@@ -125,7 +125,7 @@ def test_is_never_written_to(tmp_path):
 def test_the_newest_lucene_opens_in_the_second_engine(tmp_path):
     path = written(tmp_path, ENGLISH * 60, "english", on=engine.NEWEST)
     with pytest.raises(engine.IndexTooNewError):
-        engine.call("open", path=str(path))
+        engine.call("open", path=path)
     index, ours = lb.Index.open(path), lb.Index.build(ENGLISH * 60, scoring="pyserini")
     assert index._latest().engine is engine.NEWEST
     assert int(index.info().lucene_version.split(".")[1]) > 3

@@ -7,17 +7,11 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import lucenebm25.util.TextStream;
 import org.apache.lucene.util.BytesRef;
 
 /** Writes MessagePack. A BytesRef is text; int[] and float[] are binary, in native byte order. */
 final class Packer {
-  /** A list whose items are made as they are written, so they need no copy. */
-  interface Stream {
-    int size();
-
-    BytesRef next() throws IOException;
-  }
-
   private ByteBuffer out = ByteBuffer.allocate(512);
 
   private Packer() {}
@@ -44,7 +38,7 @@ final class Packer {
       binary(4 * numbers.length).asIntBuffer().put(numbers);
     } else if (value instanceof float[] numbers) {
       binary(4 * numbers.length).asFloatBuffer().put(numbers);
-    } else if (value instanceof Stream stream) {
+    } else if (value instanceof TextStream stream) {
       header(0xdd, stream.size(), 24 * stream.size());
       for (int i = 0; i < stream.size(); i++) {
         BytesRef text = next(stream);
@@ -68,7 +62,7 @@ final class Packer {
     }
   }
 
-  private static BytesRef next(Stream stream) {
+  private static BytesRef next(TextStream stream) {
     try {
       return stream.next();
     } catch (IOException error) {

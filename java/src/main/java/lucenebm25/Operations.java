@@ -1,0 +1,86 @@
+package lucenebm25;
+
+import lucenebm25.analysis.Analysis;
+import lucenebm25.cache.Cache;
+import lucenebm25.opensearch.Shards;
+import lucenebm25.query.Plan;
+import lucenebm25.query.QueryTree;
+import lucenebm25.query.Syntax;
+import lucenebm25.read.Commit;
+import lucenebm25.read.Documents;
+import lucenebm25.read.ExternalIndex;
+import lucenebm25.read.Inspector;
+import lucenebm25.search.Candidates;
+import lucenebm25.search.Explainer;
+import lucenebm25.search.Feedback;
+import lucenebm25.search.Highlighter;
+import lucenebm25.search.Scan;
+import lucenebm25.search.Search;
+import lucenebm25.search.SparseVectors;
+import lucenebm25.util.Handles;
+import lucenebm25.util.Operation;
+import lucenebm25.write.Changes;
+
+/** Every operation by its name. A switch, so that a class loads only when it is asked for. */
+final class Operations {
+  private Operations() {}
+
+  static Class<? extends Operation> named(String name) {
+    return switch (name) {
+      // Reading
+      case "open" -> Commit.Open.class;
+      case "info" -> Inspector.Info.class;
+      case "term_stats" -> Inspector.TermStats.class;
+      case "verify" -> Inspector.Verify.class;
+      case "get" -> Documents.Get.class;
+      case "scan" -> Scan.class;
+      case "resolve" -> Candidates.class;
+      case "release" -> Handles.Release.class;
+      // Indexes that other programs wrote
+      case "foreign.sample" -> ExternalIndex.Sample.class;
+      case "foreign.held" -> ExternalIndex.Held.class;
+      case "foreign.terms" -> ExternalIndex.CommonTerms.class;
+      case "foreign.files" -> ExternalIndex.ListFiles.class;
+      case "foreign.replace" -> ExternalIndex.Replace.class;
+      // Analysis
+      case "analyzer" -> Analysis.Create.class;
+      case "analyze" -> Analysis.Describe.class;
+      case "terms" -> Analysis.TermsOf.class;
+      // Top hits
+      case "search" -> Search.One.class;
+      case "search_many" -> Search.Many.class;
+      case "cache" -> Cache.Usage.class;
+      // Other uses of a query
+      case "count" -> Plan.Count.class;
+      case "score" -> Explainer.Score.class;
+      case "explain" -> Explainer.Explain.class;
+      case "highlight" -> Highlighter.Highlight.class;
+      case "syntax_pieces" -> Syntax.Pieces.class;
+      // Terms and their weights
+      case "feedback" -> Feedback.Request.class;
+      case "query_vector" -> SparseVectors.OfQuery.class;
+      case "document_vectors" -> SparseVectors.OfDocuments.class;
+      // Writing
+      case "writer" -> Changes.Open.class;
+      case "resume" -> Changes.Resume.class;
+      case "commit_data" -> Changes.CommitData.class;
+      case "add" -> Changes.Add.class;
+      case "drain" -> Changes.Drain.class;
+      case "flush" -> Changes.Flush.class;
+      case "delete" -> Changes.Delete.class;
+      case "duplicate_id" -> Changes.DuplicateId.class;
+      case "start_merges" -> Changes.StartMerges.class;
+      case "finish_merges" -> Changes.FinishMerges.class;
+      case "commit" -> Changes.Save.class;
+      // Servers
+      case "shards.open" -> Shards.Open.class;
+      case "shards.add" -> Shards.Add.class;
+      case "shards.finish" -> Shards.Finish.class;
+      case "shards.scan" -> Shards.ReadPage.class;
+      case "shards.smile" -> Shards.Smile.class;
+      case "shards.queries" -> QueryTree.OfEach.class;
+      // Anything else is a bug in the caller.
+      default -> throw new IllegalArgumentException("unknown operation " + name);
+    };
+  }
+}

@@ -1,4 +1,0 @@
-package lucenebm25;
-
-/** Document numbers and their scores, best first. */
-record TopHits(int[] documents, float[] scores) {}

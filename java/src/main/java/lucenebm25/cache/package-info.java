@@ -1,0 +1,2 @@
+/** Decoded postings, and searches over them that give Lucene's results sooner. */
+package lucenebm25.cache;

@@ -1,0 +1,205 @@
+package lucenebm25.invert;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import lucenebm25.analysis.Analysis;
+import lucenebm25.analysis.Text;
+import lucenebm25.store.Layout;
+import org.apache.lucene.index.BinaryDocValues;
+import org.apache.lucene.index.DocValuesSkipIndexType;
+import org.apache.lucene.index.DocValuesType;
+import org.apache.lucene.index.FieldInfo;
+import org.apache.lucene.index.FieldInfos;
+import org.apache.lucene.index.IndexOptions;
+import org.apache.lucene.index.NumericDocValues;
+import org.apache.lucene.index.PointValues;
+import org.apache.lucene.index.StoredFieldVisitor;
+import org.apache.lucene.index.StoredFields;
+import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.VectorEncoding;
+import org.apache.lucene.index.VectorSimilarityFunction;
+import org.apache.lucene.util.BytesRef;
+
+/**
+ * Documents in memory, in Anserini's layout, as a reader for IndexWriter.addIndexes. IndexWriter
+ * then writes them with its stock codec. One thread at a time may use an instance.
+ */
+public final class BufferedSegment extends PlainLeafReader {
+  private final Map<String, FieldInfo> infos = new LinkedHashMap<>();
+  private final Map<String, Analysis.Cutter> cutters = new HashMap<>();
+  private final Map<String, BufferedTerms> terms = new HashMap<>();
+  private final Map<String, BufferedTerms> lengths = new HashMap<>();
+  private final Map<String, BufferedPoints> points = new HashMap<>();
+  private final BufferedTerms ids = new BufferedTerms();
+  private final List<String> raws = new ArrayList<>();
+  private FieldInfos fieldInfos;
+  private long otherBytes;
+  private int size;
+
+  public BufferedSegment() {
+    terms.put(Layout.ID, ids);
+    declare(Layout.ID, IndexOptions.DOCS, DocValuesType.BINARY, 0);
+  }
+
+  /** Adds a batch of the columns that columns.py makes. */
+  public void add(Batch batch) throws IOException {
+    for (Batch.Column column : batch.fields()) {
+      addTexts(column, batch.positions());
+    }
+    List<BytesRef> batchIds = batch.ids();
+    List<BytesRef> batchRaws = batch.raws();
+    List<BytesRef> parents = batch.parents();
+    List<List<Object>> metadata = batch.metadata();
+    for (int row = 0; row < batchIds.size(); row++, size++) {
+      ids.add(size, batchIds.get(row));
+      if (batchRaws != null) {
+        addRaw(batchRaws.get(row));
+      }
+      if (parents != null) {
+        addFilterValue(Layout.PARENT, parents.get(row));
+      }
+      List<?> pairs = metadata == null ? List.of() : metadata.get(row);
+      for (int i = 0; i < pairs.size(); i += 2) {
+        addFilterValue(string((BytesRef) pairs.get(i)), pairs.get(i + 1));
+      }
+    }
+  }
+
+  private void addTexts(Batch.Column column, boolean positions) throws IOException {
+    String name = column.name();
+    if (!cutters.containsKey(name)) {
+      cutters.put(name, column.analyzer().newCutter());
+      terms.put(name, new BufferedTerms(cutters.get(name).tokens.dictionary, positions));
+      lengths.put(Layout.lengthField(name), terms.get(name));
+      IndexOptions options =
+          positions ? IndexOptions.DOCS_AND_FREQS_AND_POSITIONS : IndexOptions.DOCS_AND_FREQS;
+      declare(name, options, DocValuesType.NONE, 0);
+      declare(Layout.lengthField(name), IndexOptions.NONE, DocValuesType.NUMERIC, 0);
+    }
+    Analysis.Cutter cutter = cutters.get(name);
+    BufferedTerms field = terms.get(name);
+    int document = size;
+    for (Text text : column.texts()) {
+      field.add(document++, cutter.cut(text));
+    }
+  }
+
+  private void addRaw(BytesRef json) {
+    if (raws.isEmpty()) {
+      declare(Layout.RAW, IndexOptions.NONE, DocValuesType.NONE, 0);
+    }
+    raws.add(string(json));
+    otherBytes += json.length + 48;
+  }
+
+  private void addFilterValue(String field, Object value) {
+    if (value instanceof Number number) {
+      if (!points.containsKey(field)) {
+        points.put(field, new BufferedPoints());
+        declare(field, IndexOptions.NONE, DocValuesType.NONE, 1);
+      }
+      points.get(field).add(size, number);
+      otherBytes += 16;
+    } else {
+      if (!terms.containsKey(field)) {
+        terms.put(field, new BufferedTerms());
+        declare(field, IndexOptions.DOCS, DocValuesType.NONE, 0);
+      }
+      terms.get(field).add(size, (BytesRef) value);
+    }
+  }
+
+  private void declare(String name, IndexOptions options, DocValuesType values, int dimensions) {
+    boolean omitNorms = options == IndexOptions.DOCS;
+    infos.put(
+        name,
+        new FieldInfo(
+            name,
+            infos.size(),
+            false,
+            omitNorms,
+            false,
+            options,
+            values,
+            DocValuesSkipIndexType.NONE,
+            -1,
+            new HashMap<>(),
+            dimensions,
+            dimensions,
+            dimensions * Long.BYTES,
+            0,
+            VectorEncoding.FLOAT32,
+            VectorSimilarityFunction.EUCLIDEAN,
+            false,
+            false));
+  }
+
+  private static String string(BytesRef utf8) {
+    return new String(utf8.bytes, utf8.offset, utf8.length, StandardCharsets.UTF_8);
+  }
+
+  public long bytes() {
+    long bytes = otherBytes;
+    for (BufferedTerms field : terms.values()) {
+      bytes += field.bytes();
+    }
+    return bytes;
+  }
+
+  @Override
+  public int maxDoc() {
+    return size;
+  }
+
+  @Override
+  public FieldInfos getFieldInfos() {
+    if (fieldInfos == null) {
+      fieldInfos = new FieldInfos(infos.values().toArray(new FieldInfo[infos.size()]));
+    }
+    return fieldInfos;
+  }
+
+  @Override
+  public Terms terms(String field) {
+    return terms.get(field);
+  }
+
+  @Override
+  public PointValues getPointValues(String field) {
+    return points.get(field);
+  }
+
+  @Override
+  public NumericDocValues getNumericDocValues(String field) {
+    return new DenseValues(size, lengths.get(field)::runLength);
+  }
+
+  @Override
+  public NumericDocValues getNormValues(String field) {
+    return terms.get(field).norms();
+  }
+
+  @Override
+  public BinaryDocValues getBinaryDocValues(String field) {
+    BytesRef view = new BytesRef();
+    return DenseValues.binary(size, document -> ids.keyword(document, view));
+  }
+
+  @Override
+  public StoredFields storedFields() {
+    return new StoredFields() {
+      @Override
+      public void document(int document, StoredFieldVisitor visitor) throws IOException {
+        visitor.stringField(infos.get(Layout.ID), string(ids.keyword(document, new BytesRef())));
+        if (!raws.isEmpty()) {
+          visitor.stringField(infos.get(Layout.RAW), raws.get(document));
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,185 @@
+package lucenebm25.invert;
+
+import lucenebm25.analysis.Tokens;
+import lucenebm25.util.IntList;
+import org.apache.lucene.index.BaseTermsEnum;
+import org.apache.lucene.index.ImpactsEnum;
+import org.apache.lucene.index.NumericDocValues;
+import org.apache.lucene.index.PostingsEnum;
+import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.TermsEnum;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.BytesRefHash;
+import org.apache.lucene.util.SmallFloat;
+
+/**
+ * One field's tokens, kept as term numbers in the order they came, and inverted at the end by a
+ * counting sort. IndexWriter's own buffer would hash each token again and chase its postings.
+ *
+ * <p>It implements what a codec needs to write the field: reading everything, in order.
+ */
+public final class BufferedTerms extends Terms {
+  private final BytesRefHash dictionary;
+  private final boolean hasFreqs;
+  private final boolean hasPositions;
+  private final TokenLog log = new TokenLog();
+
+  // For a field of keywords, the term of each run.
+  private final IntList keywords = new IntList();
+
+  private byte[] norms;
+  private int[] sortedTerms;
+  private InvertedTokens inverted;
+
+  /** A field of keywords. */
+  public BufferedTerms() {
+    dictionary = new BytesRefHash();
+    hasFreqs = false;
+    hasPositions = false;
+  }
+
+  /** A text field, whose tokens will all be numbered by this dictionary. */
+  public BufferedTerms(BytesRefHash dictionary, boolean hasPositions) {
+    this.dictionary = dictionary;
+    hasFreqs = true;
+    this.hasPositions = hasPositions;
+  }
+
+  public void add(int document, BytesRef keyword) {
+    int term = Tokens.number(keyword, dictionary);
+    keywords.add(term);
+    log.add(document, term);
+  }
+
+  public void add(int document, Tokens tokens) {
+    log.add(document, tokens, hasPositions);
+  }
+
+  public int runs() {
+    return log.lengths.size;
+  }
+
+  int runLength(int run) {
+    return log.lengths.items[run];
+  }
+
+  /** What Similarity.computeNorm gives when stacked tokens count (discountOverlaps = false). */
+  public NumericDocValues norms() {
+    if (norms == null) {
+      norms = new byte[runs()];
+      for (int run = 0; run < norms.length; run++) {
+        norms[run] = SmallFloat.intToByte4(runLength(run));
+      }
+    }
+    return new DenseValues(norms.length, document -> norms[document]);
+  }
+
+  /** For a field with one keyword in every document. */
+  public BytesRef keyword(int document, BytesRef view) {
+    return dictionary.get(keywords.items[document], view);
+  }
+
+  /** The memory that it takes while it is written. */
+  public long bytes() {
+    return log.bytes() + 4L * keywords.size + dictionary.ramBytesUsed();
+  }
+
+  @Override
+  public TermsEnum iterator() {
+    if (inverted == null) {
+      sortedTerms = dictionary.sort();
+      inverted = log.invert(sortedTerms, dictionary.size());
+    }
+    return new InOrder();
+  }
+
+  private final class InOrder extends BaseTermsEnum {
+    private final BytesRef term = new BytesRef();
+    private int rank = -1;
+
+    @Override
+    public BytesRef next() {
+      return ++rank == inverted.terms() ? null : dictionary.get(sortedTerms[rank], term);
+    }
+
+    @Override
+    public BytesRef term() {
+      return term;
+    }
+
+    @Override
+    public PostingsEnum postings(PostingsEnum reuse, int flags) {
+      return inverted.of(rank);
+    }
+
+    @Override
+    public SeekStatus seekCeil(BytesRef text) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void seekExact(long ord) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public long ord() {
+      return rank;
+    }
+
+    @Override
+    public int docFreq() {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public long totalTermFreq() {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public ImpactsEnum impacts(int flags) {
+      throw new UnsupportedOperationException();
+    }
+  }
+
+  @Override
+  public long size() {
+    return -1;
+  }
+
+  @Override
+  public long getSumTotalTermFreq() {
+    return log.size;
+  }
+
+  @Override
+  public long getSumDocFreq() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public int getDocCount() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public boolean hasFreqs() {
+    return hasFreqs;
+  }
+
+  @Override
+  public boolean hasOffsets() {
+    return false;
+  }
+
+  @Override
+  public boolean hasPositions() {
+    return hasPositions;
+  }
+
+  @Override
+  public boolean hasPayloads() {
+    return false;
+  }
+}

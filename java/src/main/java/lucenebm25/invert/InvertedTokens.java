@@ -1,0 +1,109 @@
+package lucenebm25.invert;
+
+import org.apache.lucene.index.PostingsEnum;
+import org.apache.lucene.util.BytesRef;
+
+/** The document and position of every token of a field, by term; read one term at a time. */
+final class InvertedTokens extends PostingsEnum {
+  private final int[] startOfRank;
+  private final int[] items;
+
+  // A token takes two ints, or one whose low bits are its position.
+  private final int width;
+  private final int shift;
+  private final int positionMask;
+
+  private int document;
+  private int frequency;
+  private int positionAt;
+  private int next;
+  private int end;
+
+  /** Turns each term's count in {@code places} into the place where its tokens are to be put. */
+  InvertedTokens(int[] termOfRank, int[] places, int size, int width, int positionBits) {
+    this.width = width;
+    shift = width == 1 ? positionBits : 0;
+    positionMask = (1 << positionBits) - 1;
+    items = new int[width * size];
+    startOfRank = new int[places.length + 1];
+    for (int rank = 0; rank < places.length; rank++) {
+      startOfRank[rank + 1] = startOfRank[rank] + places[termOfRank[rank]];
+      places[termOfRank[rank]] = startOfRank[rank];
+    }
+  }
+
+  void put(int place, int inDocument, int position) {
+    if (width == 1) {
+      items[place] = inDocument << shift | position;
+    } else {
+      items[2 * place] = inDocument;
+      items[2 * place + 1] = position;
+    }
+  }
+
+  int terms() {
+    return startOfRank.length - 1;
+  }
+
+  PostingsEnum of(int rank) {
+    document = -1;
+    next = width * startOfRank[rank];
+    end = width * startOfRank[rank + 1];
+    return this;
+  }
+
+  @Override
+  public int nextDoc() {
+    if (next == end) {
+      return document = NO_MORE_DOCS;
+    }
+    positionAt = next - 1;
+    document = items[next] >>> shift;
+    frequency = 0;
+    do {
+      next += width;
+      frequency++;
+    } while (next < end && items[next] >>> shift == document);
+    return document;
+  }
+
+  @Override
+  public int docID() {
+    return document;
+  }
+
+  @Override
+  public int freq() {
+    return frequency;
+  }
+
+  @Override
+  public int nextPosition() {
+    return items[positionAt += width] & positionMask;
+  }
+
+  @Override
+  public int startOffset() {
+    return -1;
+  }
+
+  @Override
+  public int endOffset() {
+    return -1;
+  }
+
+  @Override
+  public BytesRef getPayload() {
+    return null;
+  }
+
+  @Override
+  public int advance(int target) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public long cost() {
+    return (end - next) / width;
+  }
+}

@@ -1,0 +1,2 @@
+/** Writes shards as OpenSearch does, for a snapshot that it can restore. */
+package lucenebm25.opensearch;

@@ -1,0 +1,66 @@
+package lucenebm25.query;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.lucene.document.DoublePoint;
+import org.apache.lucene.document.LongPoint;
+import org.apache.lucene.search.BooleanClause.Occur;
+import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.MatchAllDocsQuery;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.TermInSetQuery;
+import org.apache.lucene.util.BytesRef;
+
+/**
+ * A filter that Python has checked. Each node of its tree is [operator, arguments].
+ *
+ * @param packed the filter's bytes, by which its documents are cached
+ * @param tree unpacked only on demand, as a cached filter may list a million ids
+ */
+public record Filter(BytesRef packed, Supplier<List<?>> tree) {
+  public Query query() {
+    return query(tree.get());
+  }
+
+  private static Query query(List<?> node) {
+    String operator = ((BytesRef) node.get(0)).utf8ToString();
+    BooleanQuery.Builder builder = new BooleanQuery.Builder();
+    switch (operator) {
+      case "not" -> {
+        builder.add(new MatchAllDocsQuery(), Occur.FILTER);
+        builder.add(query((List<?>) node.get(1)), Occur.MUST_NOT);
+      }
+      case "and", "or" -> {
+        List<?> children = (List<?>) node.get(1);
+        if (children.isEmpty() && operator.equals("and")) {
+          return new MatchAllDocsQuery();
+        }
+        for (Object child : children) {
+          builder.add(query((List<?>) child), operator.equals("or") ? Occur.SHOULD : Occur.FILTER);
+        }
+      }
+      default -> {
+        return leaf(operator, ((BytesRef) node.get(1)).utf8ToString(), (List<?>) node.get(2));
+      }
+    }
+    return builder.build();
+  }
+
+  private static Query leaf(String operator, String field, List<?> values) {
+    if (values.isEmpty() || values.get(0) instanceof BytesRef) {
+      List<BytesRef> terms = new ArrayList<>();
+      values.forEach(value -> terms.add((BytesRef) value));
+      return new TermInSetQuery(field, terms);
+    } else if (values.get(0) instanceof Long) {
+      long[] numbers = values.stream().mapToLong(value -> (Long) value).toArray();
+      return operator.equals("range")
+          ? LongPoint.newRangeQuery(field, numbers[0], numbers[1])
+          : LongPoint.newSetQuery(field, numbers);
+    }
+    double[] numbers = values.stream().mapToDouble(value -> (Double) value).toArray();
+    return operator.equals("range")
+        ? DoublePoint.newRangeQuery(field, numbers[0], numbers[1])
+        : DoublePoint.newSetQuery(field, numbers);
+  }
+}

@@ -1,0 +1,26 @@
+package lucenebm25.query;
+
+import java.util.List;
+import lucenebm25.analysis.Analysis;
+import lucenebm25.scoring.Formula;
+
+/**
+ * The options of a search. One that is left out is null or false.
+ *
+ * @param required how many of the query's words must match, or as a Double what share of them
+ */
+public record Options(
+    Formula.Kind formula,
+    double k1,
+    double b,
+    double delta,
+    Double k3,
+    List<FieldOptions> fields,
+    boolean combined,
+    float tieBreaker,
+    Number required,
+    Filter filter,
+    boolean positions,
+    boolean cache) {
+  public record FieldOptions(String name, Analysis analyzer, float weight, double b) {}
+}

@@ -1,0 +1,193 @@
+package lucenebm25.query;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import lucenebm25.analysis.Analysis;
+import lucenebm25.analysis.Text;
+import lucenebm25.analysis.Tokens;
+import lucenebm25.read.Commit;
+import lucenebm25.scoring.ExactQuery;
+import lucenebm25.scoring.Formula;
+import lucenebm25.util.Operation;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.BooleanClause.Occur;
+import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.CombinedFieldQuery;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.TermQuery;
+import org.apache.lucene.util.BytesRef;
+
+/**
+ * The options of a search, and how they turn a query into Lucene's. Searching, counting, scoring,
+ * explaining and highlighting all start here, which is why they agree.
+ */
+public final class Plan {
+  /** A text field of the index. A weight of zero leaves it out unless query syntax names it. */
+  public record Field(int number, String name, Analysis analysis, float weight, double b) {}
+
+  public final Commit commit;
+  public final Formula formula;
+  public final IndexSearcher searcher;
+  public final List<Field> fields = new ArrayList<>();
+  public final List<Field> searched = new ArrayList<>();
+  final float tieBreaker;
+  public final Options options;
+  private Query filter;
+
+  /** How many documents match. */
+  public record Count(Commit index, Options options, UserQuery query) implements Operation {
+    @Override
+    public Object run() throws IOException {
+      Plan plan = new Plan(index, options);
+      return plan.searcher.count(plan.filtered(plan.query(query)));
+    }
+  }
+
+  public Plan(Commit commit, Options options) {
+    this.commit = commit;
+    this.options = options;
+    formula = new Formula(options.formula(), options.k1(), options.b(), options.delta());
+    searcher = commit.searcher(formula);
+    tieBreaker = options.tieBreaker();
+    for (Options.FieldOptions given : options.fields()) {
+      Field field =
+          new Field(fields.size(), given.name(), given.analyzer(), given.weight(), given.b());
+      fields.add(field);
+      if (field.weight() > 0) {
+        searched.add(field);
+      }
+    }
+  }
+
+  synchronized Query filter() {
+    if (filter == null) {
+      filter = options.filter().query();
+    }
+    return filter;
+  }
+
+  public Query filtered(Query query) {
+    return options.filter() == null ? query : restricted(query, filter());
+  }
+
+  private static Query restricted(Query query, Query restriction) {
+    return new BooleanQuery.Builder().add(query, Occur.MUST).add(restriction, Occur.FILTER).build();
+  }
+
+  /** Whether the query is no more than its {@link #bag}. */
+  public boolean isBag(UserQuery query) {
+    return options.required() == null && !(query instanceof UserQuery.InSyntax);
+  }
+
+  public Query query(UserQuery query) throws IOException {
+    if (query instanceof UserQuery.InSyntax form) {
+      return Syntax.parse(form, this);
+    }
+    return options.required() != null
+        ? restrictedToWords(query, searched, options.required())
+        : bag(query, searched).query();
+  }
+
+  Query restrictedToWords(UserQuery query, List<Field> among, Number required) throws IOException {
+    Bag bag = bag(query, among);
+    boolean oneWord = bag.groups().stream().allMatch(group -> group.terms().size() <= 1);
+    return oneWord
+        ? bag.query()
+        : restricted(bag.query(), RequiredWords.query(query, among, required));
+  }
+
+  public Bag bag(UserQuery query, List<Field> among) throws IOException {
+    boolean asOne = options.combined() && among.size() > 1;
+    List<Bag.Group> groups = new ArrayList<>();
+    for (Field field : asOne ? among.subList(0, 1) : among) {
+      List<Query> terms = new ArrayList<>();
+      for (Map.Entry<BytesRef, Float> term : weightedTerms(query, field).entrySet()) {
+        Query scored = termQuery(term.getKey(), asOne ? among : List.of(field));
+        terms.add(Bag.boosted(scored, term.getValue()));
+      }
+      boolean weightIsInside = asOne || formula.kind() == Formula.Kind.BM25F;
+      groups.add(new Bag.Group(terms, weightIsInside ? 1 : field.weight()));
+    }
+    return new Bag(groups, tieBreaker);
+  }
+
+  /** The text that a field's analyzer is to split. */
+  static Text textFor(UserQuery query, Field field) {
+    if (query instanceof UserQuery.PerField each) {
+      return each.texts().get(field.number());
+    }
+    return query instanceof UserQuery.Weighted weighted
+        ? new Text.Ready(weighted.terms())
+        : ((UserQuery.Words) query).text();
+  }
+
+  private Map<BytesRef, Float> weightedTerms(UserQuery query, Field field) throws IOException {
+    Map<BytesRef, Float> weights = new LinkedHashMap<>();
+    if (query instanceof UserQuery.Weighted form) {
+      for (int i = 0; i < form.terms().size(); i++) {
+
+        weights.put(BytesRef.deepCopyOf(form.terms().get(i)), form.weights().get(i));
+      }
+      return weights;
+    }
+    try (Analysis.Cutter cutter = field.analysis().cutter()) {
+      Tokens tokens = cutter.cut(textFor(query, field));
+      for (int token = 0; token < tokens.size; token++) {
+        BytesRef term = BytesRef.deepCopyOf(tokens.term(token));
+        Float earlier = weights.put(term, 1f);
+        if (earlier != null) {
+          weights.put(term, earlier + 1);
+        }
+      }
+    }
+    if (options.k3() != null) {
+      double k3 = options.k3();
+      weights.replaceAll((term, count) -> (float) ((k3 + 1) * count / (k3 + count)));
+    }
+    return weights;
+  }
+
+  private Query termQuery(BytesRef term, List<Field> among) {
+    if (!formula.isLucene()) {
+      List<ExactQuery.Part> parts = new ArrayList<>();
+      for (Field field : among) {
+        double weight = formula.kind() == Formula.Kind.BM25F ? field.weight() : 1;
+        parts.add(new ExactQuery.Part(field.name(), weight, field.b()));
+      }
+      return new ExactQuery(term, parts, formula, commit.lengths);
+    } else if (among.size() == 1) {
+      return new TermQuery(new Term(among.get(0).name(), term));
+    }
+    CombinedFieldQuery.Builder builder = new CombinedFieldQuery.Builder(term);
+    for (Field field : among) {
+      builder.addField(field.name(), field.weight());
+    }
+    return builder.build();
+  }
+
+  /** The query's CJK characters that are only parts of its words. */
+  public Set<BytesRef> looseCharacters(UserQuery query, Field field) throws IOException {
+    Set<BytesRef> loose = new HashSet<>();
+    if (query instanceof UserQuery.InSyntax form) {
+      for (UserQuery piece : form.pieces()) {
+        loose.addAll(looseCharacters(piece, field));
+      }
+    } else if (textFor(query, field) instanceof Text.Segmented text) {
+      try (Analysis.Cutter cutter = field.analysis().cutter()) {
+        Tokens tokens = cutter.cut(text);
+        for (int token = 0; token < tokens.size; token++) {
+          if (tokens.role(token) == Tokens.CHARACTER) {
+            loose.add(BytesRef.deepCopyOf(tokens.term(token)));
+          }
+        }
+      }
+    }
+    return loose;
+  }
+}

@@ -1,0 +1,129 @@
+package lucenebm25.query;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import lucenebm25.analysis.Analysis;
+import lucenebm25.analysis.Text;
+import lucenebm25.analysis.Tokens;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.BooleanClause.Occur;
+import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.QueryVisitor;
+import org.apache.lucene.search.ScoreMode;
+import org.apache.lucene.search.TermQuery;
+import org.apache.lucene.search.Weight;
+import org.apache.lucene.util.BytesRef;
+
+/**
+ * Matches documents that hold enough of a query's words, in any of the fields that share an
+ * analyzer. Being a class of its own keeps BooleanQuery from merging its terms with the scoring
+ * ones, which would round the score differently.
+ */
+final class RequiredWords extends Query {
+  /** A word is there if all of its terms are, or one of its aliases. */
+  private record Word(List<BytesRef> terms, List<BytesRef> aliases) {}
+
+  private final Query matcher;
+
+  private RequiredWords(Query matcher) {
+    this.matcher = matcher;
+  }
+
+  /** {@code required} is a number of words, or as a Double a share of them. */
+  static Query query(UserQuery query, List<Plan.Field> among, Number required) throws IOException {
+    Map<Analysis, List<Plan.Field>> byAnalyzer = new LinkedHashMap<>();
+    for (Plan.Field field : among) {
+      byAnalyzer.computeIfAbsent(field.analysis(), absent -> new ArrayList<>()).add(field);
+    }
+    List<Query> alternatives = new ArrayList<>();
+    for (List<Plan.Field> fields : byAnalyzer.values()) {
+      Set<Word> words = words(query, fields.get(0));
+      double wanted = required.doubleValue() * (required instanceof Double ? words.size() : 1);
+      BooleanQuery.Builder enough = new BooleanQuery.Builder();
+      enough.setMinimumNumberShouldMatch((int) Math.min(words.size(), wanted + 1e-9));
+      for (Word word : words) {
+        enough.add(wordQuery(word, fields), Occur.SHOULD);
+      }
+      alternatives.add(enough.build());
+    }
+    return new RequiredWords(Bag.anyOf(alternatives));
+  }
+
+  private static Set<Word> words(UserQuery query, Plan.Field field) throws IOException {
+    Text text = Plan.textFor(query, field);
+    List<Word> words = new ArrayList<>();
+    try (Analysis.Cutter cutter = field.analysis().cutter()) {
+      Tokens tokens = cutter.cut(text);
+      List<Integer> aliases = new ArrayList<>();
+      for (int token = 0; token < tokens.size; token++) {
+        if (tokens.role(token) == Tokens.ALIAS) {
+          aliases.add(token);
+        }
+      }
+      for (int token = 0; token < tokens.size; token++) {
+        int role = tokens.role(token);
+        if (role == Tokens.WORD || role == Tokens.FIRST_PAIR) {
+          words.add(new Word(new ArrayList<>(), new ArrayList<>()));
+          for (int alias : aliases) {
+            if (tokens.start(alias) <= tokens.start(token)
+                && tokens.end(token) <= tokens.end(alias)) {
+              words.getLast().aliases().add(BytesRef.deepCopyOf(tokens.term(alias)));
+            }
+          }
+        } else if (role != Tokens.NEXT_PAIR) {
+          continue;
+        }
+        words.getLast().terms().add(BytesRef.deepCopyOf(tokens.term(token)));
+      }
+    }
+    return new LinkedHashSet<>(words);
+  }
+
+  private static Query wordQuery(Word word, List<Plan.Field> fields) {
+    List<Query> ways = new ArrayList<>();
+    for (Plan.Field field : fields) {
+      BooleanQuery.Builder all = new BooleanQuery.Builder();
+      for (BytesRef term : word.terms()) {
+        all.add(new TermQuery(new Term(field.name(), term)), Occur.MUST);
+      }
+      ways.add(all.build());
+      for (BytesRef alias : word.aliases()) {
+        ways.add(new TermQuery(new Term(field.name(), alias)));
+      }
+    }
+    return Bag.anyOf(ways);
+  }
+
+  @Override
+  public Weight createWeight(IndexSearcher searcher, ScoreMode mode, float boost)
+      throws IOException {
+    return searcher.rewrite(matcher).createWeight(searcher, mode, boost);
+  }
+
+  @Override
+  public void visit(QueryVisitor visitor) {
+    visitor.visitLeaf(this);
+  }
+
+  @Override
+  public String toString(String field) {
+    return matcher.toString(field);
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof RequiredWords that && matcher.equals(that.matcher);
+  }
+
+  @Override
+  public int hashCode() {
+    return matcher.hashCode();
+  }
+}

@@ -1,0 +1,86 @@
+package lucenebm25.read;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import lucenebm25.scoring.Formula;
+import lucenebm25.store.Folder;
+import lucenebm25.store.Lengths;
+import lucenebm25.util.Handles;
+import lucenebm25.util.Operation;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.util.Version;
+
+/** One commit of an index. Python keeps it open for as long as any search uses it. */
+public final class Commit implements Closeable {
+  public final DirectoryReader reader;
+  public final Lengths lengths = new Lengths();
+
+  /** How long Lucene's own searcher has worked on queries that the cache could have served. */
+  public final AtomicLong uncachedNanos = new AtomicLong();
+
+  public final Object idOrderLock = new Object();
+  public final AtomicBoolean cached = new AtomicBoolean();
+
+  private final Map<Formula, IndexSearcher> searchers = new ConcurrentHashMap<>();
+
+  private Commit(DirectoryReader reader) {
+    this.reader = reader;
+  }
+
+  /**
+   * Answers with the handle, the commit's file and data, the number of documents, and our Lucene.
+   */
+  public record Open(Path path, Commit index) implements Operation {
+    @Override
+    public Object run() throws IOException {
+      DirectoryReader reader = index == null ? null : reopen(index.reader);
+      if (reader == null) {
+        reader = DirectoryReader.open(new Folder(path));
+      }
+      return List.of(
+          Handles.add(new Commit(reader)),
+          reader.getIndexCommit().getSegmentsFileName(),
+          reader.getIndexCommit().getUserData(),
+          reader.numDocs(),
+          Version.LATEST.toString());
+    }
+  }
+
+  /**
+   * Shares the segments that are still there. Null if the commit looks unchanged, a writer got in
+   * the way, the folder now holds another index, or it is damaged.
+   */
+  private static DirectoryReader reopen(DirectoryReader previous) {
+    try {
+      return DirectoryReader.openIfChanged(previous);
+    } catch (IOException | IllegalStateException openingAfreshWillTell) {
+      return null;
+    }
+  }
+
+  public IndexSearcher searcher(Formula formula) {
+    if (searchers.size() > 64) {
+      searchers.clear();
+    }
+    return searchers.computeIfAbsent(
+        formula,
+        absent -> {
+          IndexSearcher searcher = new IndexSearcher(reader);
+          searcher.setSimilarity(formula.similarity());
+          return searcher;
+        });
+  }
+
+  @Override
+  public void close() throws IOException {
+
+    reader.close();
+  }
+}

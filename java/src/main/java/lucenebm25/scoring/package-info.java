@@ -1,0 +1,2 @@
+/** The scoring formulas, as Lucene's similarities or as a query of our own. */
+package lucenebm25.scoring;
