@@ -10,7 +10,7 @@ import lucene_bm25 as lb
 from lucene_bm25 import engine
 from lucene_bm25.analysis import Preparer, as_analyzer
 from lucene_bm25.cli import main
-from lucene_bm25.search.foreign import foreign_document
+from lucene_bm25.external.anserini import external_document
 from lucene_bm25.storage.compatibility import opens_in
 from lucene_bm25.storage.settings import Settings
 from lucene_bm25.writing.columns import preparing
@@ -100,7 +100,7 @@ def test_beir_json_gives_title_text_and_metadata():
     ],
 )
 def test_stored_forms(stored, expected):
-    assert foreign_document("7", stored) == expected
+    assert external_document("7", stored) == expected
 
 
 def test_lucene_8_is_refused():

@@ -1,7 +1,7 @@
 import pickle
 
-from lucene_bm25.crosscheck.agreement import compare_runs
-from lucene_bm25.crosscheck.report import Cause, Mismatch, with_causes
+from lucene_bm25.checking.agreement import compare_runs
+from lucene_bm25.checking.report import Cause, Mismatch, with_causes
 from lucene_bm25.results.hits import Hit
 
 

@@ -13,8 +13,7 @@ from ..inputs.records import Converter
 from ..inputs.roles import ReadOptions
 from ..scoring import Scoring
 from ..storage.settings import CONTENTS, Settings, field_text
-from .foreign_analyzer import Call, likely_analyzer
-from .options import SearchOptions
+from .likely_analyzer import Call, likely_analyzer
 
 # Holds the settings in the commit of an index built with via="pyserini".
 VIA_KEY = "lucene_bm25.via_pyserini"
@@ -23,13 +22,13 @@ _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
 _converter = Converter(ReadOptions())
 
 
-def foreign_settings(path: Path, call: Call, analyzer: Analyzer | None) -> Settings:
+def external_settings(path: Path, call: Call, analyzer: Analyzer | None) -> Settings:
     """Such an index records no settings, so it gets Pyserini's, unless its terms say otherwise."""
     numbers, (ids, stored) = call("foreign.sample")
     fields = call("info")["fields"]
     main = CONTENTS if CONTENTS in fields else next(iter(fields), CONTENTS)
     if analyzer is None and fields:
-        documents = map(foreign_document, ids, stored)
+        documents = map(external_document, ids, stored)
         texts = {n: _text(document, main) for n, document in zip(numbers, documents, strict=True)}
         analyzer = likely_analyzer(path, call, main, texts, fields[main])
     return Settings(
@@ -47,7 +46,7 @@ def _text(document: Document, field: str) -> str:
         return ""
 
 
-def foreign_options(settings: Settings, given: SearchOptions) -> SearchOptions:
+def external_options(settings: Settings, given: Any) -> Any:
     """As in Pyserini, fields other than `contents` are searched only when they are named."""
     if _names_metadata(given.get("where")):
         raise UnsupportedError(
@@ -63,7 +62,7 @@ def _names_metadata(where: object) -> bool:
     return isinstance(where, dict) and any(not str(key).startswith("$") for key in where)
 
 
-def foreign_document(id: str, stored: str | list[str] | None) -> Document:
+def external_document(id: str, stored: str | list[str] | None) -> Document:
     """From the stored `raw` field, or from `contents` as a list of one.
 
     A JSON object is read as a record of a corpus is. Anything else, such as HTML, is the text.

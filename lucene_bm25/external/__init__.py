@@ -1,0 +1,1 @@
+"""Lucene indexes that other programs wrote. They are only read."""
