@@ -10,7 +10,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from .analysis import Analyzer
-from .crosscheck import crosscheck
+from .checking import crosscheck
 from .documents import Document
 from .errors import (
     DamagedIndexError,
@@ -33,6 +33,7 @@ from .search.feedback import RM3
 from .storage.passages import Passages
 
 if TYPE_CHECKING:
+    from .checking.report import Cause, Difference, Mismatch, Report
     from .experiments.comparison import compare
     from .experiments.evaluation import evaluate
     from .experiments.tuning import tune
@@ -44,6 +45,10 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that a search does not wait for them.
 _LAZY = {
+    "Cause": "checking.report",
+    "Difference": "checking.report",
+    "Mismatch": "checking.report",
+    "Report": "checking.report",
     "Export": "export",
     "Hybrid": "rag.hybrid",
     "ServerIndex": "servers",
@@ -59,7 +64,9 @@ _LAZY = {
 __all__ = [
     "RM3",
     "Analyzer",
+    "Cause",
     "DamagedIndexError",
+    "Difference",
     "Document",
     "EngineError",
     "Error",
@@ -73,7 +80,9 @@ __all__ = [
     "IndexNotFoundError",
     "InputError",
     "LockedError",
+    "Mismatch",
     "Passages",
+    "Report",
     "Run",
     "Scoring",
     "ServerError",

@@ -12,7 +12,7 @@ import typer
 from ..display import harmless
 from ..errors import Error
 from ..inputs.roles import NoTextColumnError
-from . import baselines, experiments, indexing, inspecting, searching, servers
+from . import baselines, checking, experiments, indexing, inspecting, searching, servers
 
 # The library's messages name options as Python spells them.
 _PYTHON_OPTION = re.compile(
@@ -48,7 +48,7 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for module in (indexing, searching, inspecting, experiments, baselines, servers):
+    for module in (indexing, searching, inspecting, experiments, baselines, checking, servers):
         for command in module.COMMANDS:
             app.command(command.__name__.removesuffix("_command").replace("_", "-"))(command)
     return app

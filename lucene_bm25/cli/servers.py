@@ -1,56 +1,13 @@
 """Commands that work with Elasticsearch and OpenSearch."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
-from ..crosscheck import crosscheck
 from ..display import harmless
-from ..errors import InputError
-from ..inputs import read_queries
 from . import options as shared
 from .output import counted, print_json
-
-
-@shared.with_groups(session=shared.search_options, reading=shared.reading_options)
-def crosscheck_command(
-    directory: shared.Directory,
-    queries: Annotated[Path, Argument(metavar="QUERIES", help="JSONL, TSV, CSV or TREC topics.")],
-    against: Annotated[
-        str, Option(metavar="URL/NAME", help="A server's index, a run file, or pyserini.")
-    ],
-    session: shared.Session,
-    reading: dict[str, Any],
-    k: Annotated[int, Option("-k", help="How many hits a query.")] = 100,
-    dfs: Annotated[bool, Option("--dfs", help="Pool the statistics of the shards.")] = False,
-    server_fields: Annotated[
-        str | None, Option(help="The server's names for our fields: contents=body.")
-    ] = None,
-    json: shared.Json = False,
-) -> None:
-    """Compare scores with another system's, and explain differences. Exits with 1 if any differ.
-
-    \b
-    lucene-bm25 crosscheck my-index queries.tsv --against http://localhost:9200/docs
-    lucene-bm25 crosscheck my-index queries.tsv --against theirs.run
-    """
-    named = {
-        ours: theirs or "" for ours, theirs in (shared.named_values(server_fields) or {}).items()
-    }
-    if not all(named.values()):
-        raise InputError("write --server-fields like contents=body")
-    texts = read_queries(queries, **reading)
-    index, options = session.open(directory)
-    report = crosscheck(index, texts, against, k, dfs=dfs, server_fields=named, **options)
-    if json:
-        print_json({"identical": report.identical} | msgspec.structs.asdict(report))
-    else:
-        print("\n".join(map(harmless, str(report).split("\n"))))
-    if not report.identical:
-        raise Exit(1)
 
 
 def export(
@@ -104,4 +61,4 @@ def export(
         print(harmless(f"field {theirs} holds {how}"))
 
 
-COMMANDS: list[Callable[..., None]] = [crosscheck_command, export]
+COMMANDS: list[Callable[..., None]] = [export]

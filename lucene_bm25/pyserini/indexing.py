@@ -11,9 +11,9 @@ import msgspec
 from ..analysis import Analyzer
 from ..documents import Batch, Document
 from ..errors import InputError, UnsupportedError
+from ..external.anserini import VIA_KEY
 from ..inputs import Corpus
 from ..progress import progress
-from ..search.foreign import VIA_KEY
 from ..storage import metadata
 from ..storage.folders import first_build, has_commit
 from ..storage.settings import CONTENTS, Settings

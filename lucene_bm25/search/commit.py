@@ -11,10 +11,10 @@ from .. import engine
 from ..analysis import Analyzer, Preparer, Tokenizer
 from ..documents import Document
 from ..errors import DamagedIndexError, IndexNotFoundError, InputError, UnsupportedError
+from ..external.anserini import VIA_KEY, external_document, external_options, external_settings
 from ..storage.folders import missing_index
 from ..storage.settings import COMMIT_KEY, Settings
 from ..storage.watch import Watch
-from .foreign import VIA_KEY, foreign_document, foreign_options, foreign_settings
 from .options import CheckedOptions, SearchOptions, check_options, engine_options
 
 _ATTEMPTS = 10
@@ -81,7 +81,7 @@ class Commit:
         source = self.source
         stored = data.get(COMMIT_KEY) or data.get(VIA_KEY)
         if stored is None:
-            return foreign_settings(source.path, self.call, source.analyzer)
+            return external_settings(source.path, self.call, source.analyzer)
         known = previous.settings if previous else None
         settings = Settings.from_json(stored, source.tokenizer, source.path, known)
         if source.analyzer not in (None, *settings.fields.values()):
@@ -110,7 +110,7 @@ class Commit:
         return latest[1]
 
     def _check(self, given: SearchOptions) -> tuple[CheckedOptions, msgspec.Raw]:
-        asked = given if self.is_ours else foreign_options(self.settings, given)
+        asked = given if self.is_ours else external_options(self.settings, given)
         options = check_options(self.settings, **asked)
         message = engine_options(options, self.settings, self._analyzers, self.source.cache)
         return options, msgspec.Raw(engine.pack(message))
@@ -124,4 +124,4 @@ class Commit:
         """Documents from what the engine loaded for these ids."""
         if self.is_ours:
             return list(map(_decode_document, stored))
-        return list(map(foreign_document, ids, stored))
+        return list(map(external_document, ids, stored))

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ..analysis import Analyzer, AnalyzerLike, as_analyzer
 from ..documents import Batch
 from ..errors import Error, IndexExistsError, InputError, LockedError
+from ..external.anserini import VIA_KEY
 from ..inputs import Corpus
 from ..scoring import Scoring
-from ..search.foreign import VIA_KEY
 from ..storage.folders import first_build, has_commit
 from ..storage.passages import Passages
 from ..storage.settings import COMMIT_KEY, CONTENTS, Fields, Settings, analyzers_by_field
