@@ -16,7 +16,9 @@ def export(
     name: Annotated[str, Option(help="The index's name on the server.")],
     format: Annotated[str, Option(help="bulk, or for OpenSearch 3.4+ snapshot.")] = "bulk",
     shards: Annotated[int, Option(help="How many shards.")] = 1,
-    replicas: Annotated[int, Option(help="How many copies of each.")] = 1,
+    replicas: Annotated[
+        int | None, Option(help="How many copies of each; the server's default if left out.")
+    ] = None,
     scoring: shared.ScoringName = None,
     k1: shared.K1 = None,
     b: shared.B = None,

@@ -1,18 +1,16 @@
 """The `_bulk` route into a server: sent to it, or written to files."""
 
-import secrets
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from ..errors import IndexExistsError, ServerError
-from ..servers.client import PAUSES, TOO_MANY_REQUESTS, Client, RefusalError, describe
+from ..errors import ServerError
+from ..servers.client import PAUSES, TOO_MANY_REQUESTS, Client, describe
 
 # An id, and the document as one line of JSON.
 Row = tuple[str, bytes]
@@ -32,76 +30,8 @@ def write_files(folder: Path, definition: dict[str, Any], sources: Iterable[Row]
         (folder / f"bulk-{number:05}.ndjson").write_bytes(_body("index", chunk))
 
 
-def load(
-    client: Client,
-    name: str,
-    definition: dict[str, Any],
-    sources: Iterable[Row],
-    overwrite: bool,
-) -> None:
-    """Create and fill an index. One that it replaces stays until the new one is complete."""
-    if not _exists(client, name):
-        with _new_index(client, name, definition):
-            _fill(client, name, sources)
-    elif overwrite:
-        _replace(client, name, definition, sources)
-    else:
-        raise IndexExistsError(
-            f"{client.label} already has an index {name!r}; pass overwrite=True (--overwrite) to"
-            " replace it"
-        )
-    serving = {
-        "refresh_interval": None,
-        "number_of_replicas": definition["settings"]["index"]["number_of_replicas"],
-    }
-    client.request("PUT", name, "_settings", body={"index": serving})
-
-
-def _exists(client: Client, name: str) -> bool:
-    try:
-        found = client.request("GET", name, "_settings")
-    except RefusalError as error:
-        if error.kind == "index_not_found_exception":
-            return False
-        raise
-    if list(found) != [name]:
-        raise IndexExistsError(f"{name!r} is an alias or a data stream on {client.label}")
-    return True
-
-
-@contextmanager
-def _new_index(client: Client, name: str, definition: dict[str, Any]) -> Iterator[None]:
-    """Create an index set up for loading, and delete it again if anything is raised."""
-    loading = definition["settings"]["index"] | {"refresh_interval": -1, "number_of_replicas": 0}
-    client.request("PUT", name, body=definition | {"settings": {"index": loading}})
-    try:
-        yield
-    except BaseException:
-        with suppress(ServerError):
-            client.request("DELETE", name)
-        raise
-
-
-def _replace(client: Client, name: str, definition: dict[str, Any], sources: Iterable[Row]) -> None:
-    # Servers cannot rename an index, but a clone only links its files.
-    draft = f"{name[:50]}-draft-{secrets.token_hex(4)}"
-    with _new_index(client, draft, definition):
-        _fill(client, draft, sources)
-        client.request("PUT", draft, "_settings", body={"index.blocks.write": True})
-        aliases = client.request("GET", name, "_alias")[name]["aliases"]
-    try:
-        client.request("DELETE", name)
-        settings = {"index.blocks.write": None, "index.number_of_replicas": 0}
-        client.request(
-            "POST", draft, "_clone", name, body={"settings": settings, "aliases": aliases}
-        )
-        client.request("GET", "_cluster", "health", name, wait_for_status="green", timeout="100s")
-    except ServerError as error:
-        raise ServerError(f"{error}; the complete export is in the index {draft!r}") from None
-    client.request("DELETE", draft)
-
-
-def _fill(client: Client, name: str, sources: Iterable[Row]) -> None:
+def fill(client: Client, name: str, sources: Iterable[Row]) -> None:
+    """Send documents to an empty index, and see that all of them can be found."""
     sent = 0
     pending: deque[Future[None]] = deque()
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
@@ -112,7 +42,9 @@ def _fill(client: Client, name: str, sources: Iterable[Row]) -> None:
             sent += len(chunk)
         for request in pending:
             request.result()
-    client.whole(client.request("POST", name, "_refresh"))
+    refreshed = client.request("POST", name, "_refresh")
+    if refreshed["_shards"]["failed"]:  # its total includes replicas that have no node
+        client.whole(refreshed)
     held = client.whole(client.request("GET", name, "_count"))["count"]
     if held != sent:
         raise ServerError(f"{client.label} holds {held:,} documents of the {sent:,} that it took")

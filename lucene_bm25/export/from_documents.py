@@ -49,7 +49,7 @@ def build_snapshot(
     fields: Fields | None = None,
     positions: bool = True,
     shards: int = 1,
-    replicas: int = 1,
+    replicas: int | None = None,
     overwrite: bool = False,
     threads: int | None = None,
 ) -> Export:

@@ -21,6 +21,7 @@ from ..servers.layout import Layout
 from ..servers.metadata_fields import plain_types
 from ..storage.folders import as_path
 from . import bulk
+from .draft import Draft
 from .pages import ReadyTokensError, all_metadata, pages, title_first
 from .shards import write_snapshot
 from .staging import staged
@@ -51,7 +52,7 @@ def export(
     name: str,
     format: str,
     shards: int,
-    replicas: int,
+    replicas: int | None,
     scoring: Scoring | str | None,
     pretokenize: bool,
     overwrite: bool,
@@ -66,10 +67,12 @@ def export(
     _check(commit, format, is_folder)
     with ExitStack() as stack:
         client = None if is_folder else stack.enter_context(closing(Client(target)))
-        native = client.scoring_name if client else "lucene" if format == "snapshot" else None
-        similarity, served = server_scoring(chosen, native)
+        if client:
+            client.check_is_server()
+        similarity, served = server_scoring(chosen, "lucene" if format == "snapshot" else None)
 
         def write(layout: Layout) -> None:
+            nonlocal served
             definition = layout.definition(chosen, similarity, shards, replicas)
             sources = (
                 (id, title_first(source))
@@ -77,7 +80,13 @@ def export(
                 for id, source in zip(page.ids, page.sources, strict=True)
             )
             if client:
-                bulk.load(client, name, definition, sources, overwrite)
+                with Draft(client, name, overwrite) as draft:
+                    native = draft.create(definition)
+                    wanted, served = server_scoring(chosen, native)
+                    if wanted != similarity:
+                        draft.create(layout.definition(chosen, wanted, shards, replicas))
+                    bulk.fill(client, draft.index, sources)
+                    draft.go_live()
                 return
             with staged(as_path(target), overwrite) as folder:
                 if format == "snapshot":
@@ -124,10 +133,10 @@ def _check(commit: Commit, format: str, is_folder: bool) -> None:
     commit.require_text("an export")
 
 
-def checked_copies(shards: int, replicas: int) -> tuple[int, int]:
+def checked_copies(shards: int, replicas: int | None) -> tuple[int, int | None]:
     """The numbers of shards and of replicas."""
     limits.check("the number of shards", checked_count("shards", shards), _SHARDS)
-    return int(shards), checked_count("replicas", replicas, least=0)
+    return int(shards), None if replicas is None else checked_count("replicas", replicas, least=0)
 
 
 def server_scoring(scoring: Scoring, native: str | None) -> tuple[str, Scoring | None]:

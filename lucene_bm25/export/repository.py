@@ -16,6 +16,7 @@ from ..servers.client import OPENSEARCH_MARK
 # The first OpenSearch whose Lucene reads ours. A server refuses a snapshot labelled as newer.
 OLDEST_SERVER = "3.4.0"
 _OLDEST_SERVER_ID = 3_04_00_99 ^ OPENSEARCH_MARK
+_DEFAULTS = {"index.number_of_replicas": "1"}
 _HEADER_MAGIC, _FOOTER_MAGIC = 0x3FD76C17, 0xC02893E8
 
 
@@ -98,7 +99,7 @@ class Repository:
             "aliases_version": 1,
             "routing_num_shards": routing_shards(shards),
             "state": "open",
-            "settings": dict(_flat(definition["settings"])) | identity,
+            "settings": _DEFAULTS | dict(_flat(definition["settings"])) | identity,
             "mappings": [{"_doc": definition["mappings"]}],
             "aliases": {},
             "primary_terms": [1] * shards,

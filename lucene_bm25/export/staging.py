@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ..errors import IndexExistsError
@@ -25,17 +25,31 @@ def staged(target: Path, overwrite: bool) -> Iterator[Path]:
     try:
         yield stage
         (stage / MANIFEST).write_text("\n".join(sorted(_files(stage))) + "\n", encoding="utf-8")
-        new = list(stage.iterdir())
-        (stage / "old").mkdir()
-        for path in old:
-            path.rename(stage / "old" / path.name)
-        for path in new:
-            path.rename(target / path.name)
+        _exchange(old, list(stage.iterdir()), stage / "old", target)
     finally:
         shutil.rmtree(stage)
         if created:
             with suppress(OSError):  # it goes only if it is still empty
                 target.rmdir()
+
+
+def _exchange(old: list[Path], new: list[Path], aside: Path, target: Path) -> None:
+    """Move the old entries aside and the new ones in, or else put all back.
+
+    What a reader starts from (`index-0`, `index.json`) goes first and comes last.
+    """
+
+    def is_entry(path: Path) -> bool:
+        return path.name.startswith(("index-", "index."))
+
+    aside.mkdir()
+    moves = [(path, aside / path.name) for path in sorted(old, key=is_entry, reverse=True)]
+    moves += [(path, target / path.name) for path in sorted(new, key=is_entry)]
+    with ExitStack() as undo:
+        for source, destination in moves:
+            source.rename(destination)
+            undo.callback(destination.rename, source)
+        undo.pop_all()
 
 
 def check_replaceable(target: Path, overwrite: bool) -> None:

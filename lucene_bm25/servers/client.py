@@ -6,7 +6,6 @@ import inspect
 import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -18,7 +17,8 @@ from .addresses import checked_url, without_login
 TIMEOUT_SECONDS = 120
 # Seconds to wait before each new try of what a busy server turned away with 429.
 PAUSES = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32)
-TOO_MANY_REQUESTS = 429
+NOT_FOUND, TOO_MANY_REQUESTS = 404, 429
+SERVERLESS = "serverless offerings are not supported"
 # OpenSearch sets this bit in the numbers of its versions, to tell them from Elasticsearch's.
 OPENSEARCH_MARK = 0x08000000
 # Elasticsearch 8 and 9 both speak version 8 of the API, whichever client is installed.
@@ -36,6 +36,7 @@ class Client:
     """A server or cluster, reached by a URL, a list of URLs or a ready client."""
 
     def __init__(self, target: Any) -> None:
+        self.may_be_serverless = False
         self._owned = isinstance(target, str | list | tuple)
         if self._owned:
             urls = [checked_url(url) for url in ([target] if isinstance(target, str) else target)]
@@ -54,23 +55,20 @@ class Client:
                 f" client, not as {type(target).__name__}"
             )
 
-    @cached_property
-    def scoring_name(self) -> str:
-        """Our name for what the server calls BM25."""
-        if self._elastic:
-            return "elasticsearch"
+    def check_is_server(self) -> None:
+        """Refuse an index's URL, and serverless offerings, whose indexes work otherwise."""
         try:
             version = self.request("GET").get("version")
         except RefusalError as error:
             if error.kind != "index_not_found_exception":
-                raise
+                # A user with privileges on indexes alone gets 403.
+                self.may_be_serverless = error.status == NOT_FOUND
+                return
             version = None
         if not version:
             raise InputError(f"{self.label} is no server's own URL; leave out the index's name")
-        modern = int(version["number"].partition(".")[0]) >= 3
-        return (
-            "lucene" if modern and version.get("distribution") == "opensearch" else "elasticsearch"
-        )
+        if version.get("build_flavor") == "serverless":
+            raise UnsupportedError(f"{self.label} is serverless, and {SERVERLESS}")
 
     def request(self, method: str, *path: str, body: Any = None, **parameters: str) -> Any:
         """The decoded answer. A body of bytes is NDJSON, and any other is sent as JSON."""
@@ -147,7 +145,8 @@ class Client:
         fault = answer.get("error", answer) if isinstance(answer, Mapping) else answer
         if isinstance(fault, Mapping):
             fault = (fault.get("root_cause") or [fault])[0]
-        error = RefusalError(f"{self.label} answered {status}: {describe(fault)}")
+        hint = f"; with no root page it looks serverless, and {SERVERLESS}" * self.may_be_serverless
+        error = RefusalError(f"{self.label} answered {status}: {describe(fault)}{hint}")
         error.status = status
         error.kind = fault.get("type", "") if isinstance(fault, Mapping) else ""
         return error

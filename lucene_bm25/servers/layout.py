@@ -74,14 +74,15 @@ class Layout:
         return name if name in (CONTENTS, "title", "text") else f"fields.{escaped(name)}"
 
     def definition(
-        self, scoring: Scoring, similarity: str, shards: int, replicas: int
+        self, scoring: Scoring, similarity: str, shards: int, replicas: int | None
     ) -> dict[str, Any]:
         """The body of the request that creates the index."""
         index: dict[str, Any] = {
             "number_of_shards": shards,
-            "number_of_replicas": replicas,
             "similarity": {"default": {"type": similarity, "k1": scoring.k1, "b": scoring.b}},
         }
+        if replicas is not None:
+            index["number_of_replicas"] = replicas
         fields = sum(max(1, len(kinds)) for kinds in self.settings.metadata.values())
         if 2 * fields > _DEFAULT_FIELD_LIMIT:
             index["mapping"] = {"total_fields": {"limit": fields + _DEFAULT_FIELD_LIMIT}}

@@ -1,6 +1,10 @@
-"""Real servers, one at a time: pytest runs all tests of one before it starts the next."""
+"""Real servers, one at a time: pytest runs all tests of one before it starts the next.
+
+With LUCENE_BM25_KEEP_SERVERS set they are left running, which saves the next run their start.
+"""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -98,7 +102,8 @@ class Server:
 def server(request):
     (started,) = start(request.param)
     yield started
-    started.stop()
+    if not os.environ.get("LUCENE_BM25_KEEP_SERVERS"):
+        started.stop()
 
 
 @pytest.fixture

@@ -218,7 +218,7 @@ def test_an_empty_index(send):
 def test_an_index_is_replaced_only_when_asked_and_only_by_a_whole_one(server, name):
     old, new = lb.Index.build(["old"]), lb.Index.build(["new", "newer"])
     old.export(server.url, name=name)
-    server("PUT", f"{name}/_alias/{name}-live")
+    server("PUT", f"{name}-*/_alias/{name}-live")
     before = server.indexes()
     with pytest.raises(lb.IndexExistsError, match="overwrite"):
         new.export(server.url, name=name)
@@ -228,19 +228,20 @@ def test_an_index_is_replaced_only_when_asked_and_only_by_a_whole_one(server, na
         lb.Index.build([lb.Document("x" * 513, "a")]).export(server.url, name=name, overwrite=True)
     assert lb.connect(server.url, name).get(0).text == "old"
     new.export(server.url, name=name, overwrite=True, replicas=2)
-    assert server.indexes() == before
+    assert len(server.indexes()) == len(before)
     assert len(lb.connect(server.url, f"{name}-live")) == 2
-    settings = server("GET", f"{name}/_settings")[name]["settings"]["index"]
+    (index,) = server("GET", f"{name}/_settings").values()
+    settings = index["settings"]["index"]
     assert (settings["number_of_replicas"], settings.get("refresh_interval")) == ("2", None)
     rewrite_all(server, name)
 
 
 def test_a_rejected_document_is_named_and_leaves_no_index(server, name):
     guard = {"mappings": {"properties": {"title": {"type": "long"}}}}
-    server("PUT", f"_index_template/{name}", {"index_patterns": [name], "template": guard})
+    server("PUT", f"_index_template/{name}", {"index_patterns": [f"{name}*"], "template": guard})
     with pytest.raises(lb.ServerError, match="rejected document 'bad'"):
         lb.Index.build([lb.Document("bad", "a", "no number")]).export(server.url, name=name)
-    assert name not in server.indexes()
+    assert not server("GET", f"{name}*")
 
 
 def test_an_exported_index_comes_back(server, name, cranfield):

@@ -72,7 +72,7 @@ def test_documents_that_never_arrive_fail_the_export(server, name, index, outcom
 
     with pytest.raises(lb.ServerError, match=message):
         index.export(meddling(server, "_bulk", swallow), name=name)
-    assert name not in server.indexes()
+    assert not server("GET", f"{name}*")
 
 
 @pytest.mark.parametrize(
