@@ -243,7 +243,7 @@ class Index(Searcher):
         name: str,
         format: Literal["bulk", "snapshot"] = "bulk",
         shards: int = 1,
-        replicas: int = 1,
+        replicas: int | None = None,
         scoring: Scoring | str | None = None,
         pretokenize: bool = False,
         overwrite: bool = False,

@@ -12,7 +12,7 @@ from ..errors import IndexNotFoundError, InputError, ServerError
 from ..progress import progress
 from ..scoring import Scoring
 from .addresses import checked_name
-from .client import Client, RefusalError, ndjson
+from .client import Client, RefusalError, native_scoring
 from .layout import Layout
 
 EVERYTHING: dict[str, Any] = {"match_all": {}}
@@ -98,7 +98,7 @@ class Described:
         similarity = self.similarity(field)
         if similarity["type"] not in ("BM25", "LegacyBM25"):
             return None
-        name = self.client.scoring_name if similarity["type"] == "BM25" else "elasticsearch"
+        name = native_scoring(self.settings) if similarity["type"] == "BM25" else "elasticsearch"
         return Scoring(name, float(similarity.get("k1", 1.2)), float(similarity.get("b", 0.75)))
 
     def count(self, query: dict[str, Any]) -> int:
@@ -118,16 +118,9 @@ class Described:
 
         def send(start: int) -> list[list[Any]]:
             chunk = bodies[start : start + _SEARCHES_PER_REQUEST]
-            lines = chain.from_iterable(
-                (header, {"track_total_hits": False} | body) for body in chunk
-            )
-            answer = self.client.request(
-                "POST", self.name, "_msearch", body=ndjson(lines), **parameters
-            )
-            return [
-                self.client.whole(one).get("hits", {}).get("hits", [])
-                for one in answer["responses"]
-            ]
+            chunk = [{"track_total_hits": False} | body for body in chunk]
+            answers = self.client.multi_search(self.name, header, chunk, **parameters)
+            return [one.get("hits", {}).get("hits", []) for one in answers]
 
         starts = range(0, len(bodies), _SEARCHES_PER_REQUEST)
         if len(starts) == 1:

@@ -11,6 +11,7 @@ from ..documents import Document
 from ..errors import InputError, ServerError, UnsupportedError
 from ..scoring import Scoring
 from ..storage.settings import CONTENTS
+from .client import native_scoring
 from .description import Described
 
 Source = tuple[Iterator[Document], dict[str, Any]]
@@ -112,7 +113,7 @@ def _scoring(index: Described, fields: list[str]) -> Scoring:
         _warn(f"the server's {kind} similarity has no equal here; BM25 is used")
     elif any(other != first for other in others):
         _warn(f"the server's fields differ in similarity; all get that of {fields[0]!r}")
-    return first or Scoring(index.client.scoring_name)
+    return first or Scoring(native_scoring(index.settings))
 
 
 def _warn(message: str) -> None:
