@@ -1,4 +1,4 @@
-"""Effectiveness figures for a run, computed by ir_measures."""
+"""Effectiveness figures for a run, equal to those of trec_eval and ir_measures."""
 
 from array import array
 from bisect import bisect_right
@@ -11,15 +11,13 @@ from typing import Any, Literal, TypeAlias, overload
 from ..documents import as_id
 from ..errors import InputError
 from ..results.run import Rankings, Run, as_run
-from ..results.trec import fit_columns
-from .measures import DEFAULT_MEASURES, Measure, as_measures
+from .formulas import Ranking
+from .measures import DEFAULT_MEASURES, Measure, Ties, as_measures
 
 Qrels: TypeAlias = Mapping[Any, Mapping[Any, int]]
 Judgments: TypeAlias = dict[str, dict[str, int]]
 Measures: TypeAlias = str | Iterable[Any]
 
-# Queries go to ir_measures in batches, since it copies each hit several times.
-_HITS_AT_ONCE = 200_000
 _LOWEST_GRADE = -999
 
 
@@ -79,16 +77,20 @@ class Judge:
 
     def figures(self, run: Run) -> dict[str, list[float]]:
         """For each measure, its value on each judged query, in the order of `qrels`."""
-        # ir_measures lets one measure's gains or judged_only leak into another of the same call.
-        groups: dict[object, list[Measure]] = {}
-        for measure in self.measures:
-            params = measure.definition.params
-            leaky = str(params.get("gains")), params.get("judged_only", False)
-            key = measure.ends_at_last_judged, measure.reads_hits, leaky
-            groups.setdefault(key, []).append(measure)
-        figures = {measure.name: [0.0] * len(self.qrels) for measure in self.measures}
-        for group in groups.values():
-            self._fill(figures, run, group)
+        figures: dict[str, list[float]] = {each.name: [] for each in self.measures}
+        depth = max(each.depth or 2**31 for each in self.measures)
+        orders = {each.ties for each in self.measures if each.formula}
+        reported = run._reported_scores(filter(run._places.__contains__, self.qrels))
+        for query_id, grades in self.qrels.items():
+            scores = next(reported) if query_id in run._places else []
+            ids = run._ids(query_id, through_ties(scores, depth)) if len(scores) else []
+            rankings = {ties: _ranking(ids, scores, grades, ties) for ties in orders}
+            for each in self.measures:
+                figures[each.name].append(
+                    each.formula(rankings[each.ties])
+                    if each.formula
+                    else _by_ir_measures(each, dict(zip(ids, scores, strict=True)), grades)
+                )
         return figures
 
     def aggregate(self, figures: dict[str, list[float]]) -> dict[str, float]:
@@ -102,29 +104,6 @@ class Judge:
             for place, query_id in enumerate(self.qrels)
         }
 
-    def _fill(self, figures: dict[str, list[float]], run: Run, measures: list[Measure]) -> None:
-        depth = max(each.depth or 2**31 for each in measures)
-        scores = run._reported_scores(filter(run._places.__contains__, self.qrels))
-        batch, held = _Batch(measures), 0
-        for place, (query_id, grades) in enumerate(self.qrels.items()):
-            hits: dict[str, float] = {}
-            if not measures[0].reads_hits:
-                hits = {"any": 0.0}
-            elif query_id in run._places:
-                column = next(scores)
-                ids = run._ids(query_id, through_ties(column, depth))
-                if measures[0].ends_at_last_judged:
-                    judged = compress(count(1), map(grades.__contains__, ids))
-                    ids = ids[: through_ties(column, max(judged, default=0))]
-                hits = dict(zip(ids, column, strict=False))
-            if hits:
-                batch.add(place, hits, grades)
-                held += len(hits)
-            if held > _HITS_AT_ONCE:
-                batch.fill(figures)
-                batch, held = _Batch(measures), 0
-        batch.fill(figures)
-
 
 def through_ties(scores: Sequence[float], depth: int) -> int:
     """How many hits could be among the first `depth` after trec_eval has reordered float32 ties."""
@@ -134,39 +113,24 @@ def through_ties(scores: Sequence[float], depth: int) -> int:
     return bisect_right(array("f", scores), -last, key=neg) if last == following else depth
 
 
-class _Batch:
-    """Queries for one call of ir_measures, under numbers, the only names that gdeval takes."""
-
-    def __init__(self, measures: list[Measure]) -> None:
-        self.measures = measures
-        self.run: dict[str, dict[str, float]] = {}
-        self.qrels: Judgments = {}
-
-    def add(self, place: int, hits: dict[str, float], grades: dict[str, int]) -> None:
-        if not fit_columns([*hits, *grades]):
-            hits = {_plain(id): score for id, score in hits.items()}
-            grades = {_plain(id): grade for id, grade in grades.items()}
-        if max(grades.values()) < 0:
-            # trec_eval crashes on this, so judge a document that is no hit.
-            grades = {**grades, max([*hits, *grades], key=len) + "0": 0}
-        self.run[str(place + 1)], self.qrels[str(place + 1)] = hits, grades
-
-    def fill(self, figures: dict[str, list[float]]) -> None:
-        import ir_measures
-
-        if not self.run:
-            return
-        columns: dict[Any, list[list[float]]] = {}
-        for name, definition in self.measures:  # MAP and AP are one definition
-            columns.setdefault(definition, []).append(figures[name])
-        for number, definition, value in ir_measures.iter_calc(columns, self.qrels, self.run):
-            for column in columns[definition]:
-                column[int(number) - 1] = float(value)
+def _ranking(
+    ids: Sequence[str], scores: Sequence[float], grades: dict[str, int], ties: Ties
+) -> Ranking:
+    """Where the judged hits stand once ties are ordered. `ids` may stop before `scores` does."""
+    last_judged = max(compress(count(1), map(grades.__contains__, ids)), default=0)
+    head = scores[: min(len(ids), through_ties(scores, last_judged))]
+    if ties is Ties.MS_MARCO:
+        hits = sorted(zip(map(neg, head), ids, strict=False))
+    else:
+        keys = array("f", head) if ties is Ties.TREC_EVAL else head
+        hits = sorted(zip(keys, ids, strict=False), reverse=True)
+    judged = [(rank, grades[id]) for rank, (_, id) in enumerate(hits, 1) if id in grades]
+    return Ranking(judged, len(scores), list(grades.values()))
 
 
-def _plain(id: str) -> str:
-    """An id that C and Perl can read, and that sorts as the original does."""
-    return id.encode(errors="surrogatepass").hex()
+def _by_ir_measures(measure: Measure, hits: dict[str, float], grades: dict[str, int]) -> float:
+    metrics = measure.borrowed.iter_calc({"1": grades}, {"1": hits}) if hits else ()
+    return next((float(metric.value) for metric in metrics), 0.0)
 
 
 def _judgments(qrels: Qrels, strictest: Measure) -> Judgments:

@@ -1,104 +1,171 @@
-"""Measures by name, and what each of them reads of a ranking."""
+"""Measures by the names that ir_measures and trec_eval give them."""
 
 import ast
+import inspect
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from functools import partial
 from typing import Any, NamedTuple
 
-from ..errors import InputError, UnsupportedError
+from ..errors import InputError, UnsupportedError, import_extra
+from . import formulas
+from .formulas import Ranking
 
 DEFAULT_MEASURES = ("nDCG@10", "RR@10", "AP", "R@100", "R@1000")
+LARGEST_GRADE = 100_000
 
-_TOP_DOWN = {"AP", "Bpref", "ERR", "IPrec", "P", "R", "RR", "Rprec", "Success", "infAP", "nDCG"}
+_FORMULAS: dict[str, Callable[..., float]] = {
+    "ap": formulas.average_precision,
+    "bpref": formulas.bpref,
+    "err": formulas.expected_reciprocal_rank,
+    "infap": formulas.inferred_average_precision,
+    "iprec": formulas.interpolated_precision,
+    "judged": formulas.judged,
+    "ndcg": formulas.ndcg,
+    "numq": formulas.query_count,
+    "numrel": formulas.relevant_count,
+    "numrelret": partial(formulas.hit_count, rel=1),
+    "numret": formulas.hit_count,
+    "p": formulas.precision,
+    "r": formulas.recall,
+    "rprec": formulas.r_precision,
+    "rr": formulas.reciprocal_rank,
+    "setap": formulas.set_average_precision,
+    "setf": formulas.set_f,
+    "setp": formulas.set_precision,
+    "setr": formulas.set_recall,
+    "setrelp": partial(formulas.set_precision, relative=True),
+    "success": formulas.success,
+}
+_ALIASES = {"map": "ap", "mrr": "rr", "precision": "p", "recall": "r"}
+_ALIASES |= {"map_cut": "ap", "ndcg_cut": "ndcg", "recip_rank": "rr"}
+# Rarer measures, which ir_measures computes if it is installed.
+_BORROWED = re.compile(
+    r"accuracy|(alpha|α)_n?dcg|(m?ap|n?err|p)_ia|bpm|compat|ins[qt]|nerr\d+|n{0,2}rbp|sdcg|strecall"
+)
 _NAME = re.compile(r"(\w+)(\(.*\))?(?:@([\d.]+))?")
-_TREC_EVAL_NAME = re.compile(r"(ndcg_cut|map_cut|recall|P|success)[._]\d+|map|recip_rank")
+_TREC_EVAL_CUTOFF = re.compile(r"^(ndcg_cut|map_cut|recall|P|success)[._](?=\d+$)")
+_TYPES: dict[str, tuple[type, ...]] = {
+    "cutoff": (int,),
+    "rel": (int,),
+    "recall": (int, float),
+    "beta": (int, float),
+    "relative": (bool,),
+    "judged_only": (bool,),
+    "gains": (dict,),
+    "dcg": (str,),
+}
+
+
+class Ties(Enum):
+    """How a measure's reference program orders hits with equal scores."""
+
+    TREC_EVAL = auto()  # equal as float32: by descending id
+    GDEVAL = auto()  # by descending id
+    MS_MARCO = auto()  # by ascending id
 
 
 class Measure(NamedTuple):
-    """A measure of ir_measures, under the name that the user gave it."""
+    """A measure, under the name that the user gave it."""
 
     name: str
-    definition: Any
-
-    @property
-    def depth(self) -> int | None:
-        """How many hits it reads, if it has a cutoff that counts all hits."""
-        params = self.definition.params
-        return None if params.get("judged_only") else params.get("cutoff")
-
-    @property
-    def ends_at_last_judged(self) -> bool:
-        """Whether the hits below the last judged one make no difference to it."""
-        return self.definition.NAME in _TOP_DOWN
-
-    @property
-    def reads_hits(self) -> bool:
-        """Whether it depends on the run at all."""
-        return self.definition.NAME not in ("NumQ", "NumRel")
+    formula: Callable[[Ranking], float] | None
+    depth: int | None = None  # how many hits it reads, if it has a cutoff that counts all hits
+    ties: Ties = Ties.TREC_EVAL
+    is_count: bool = False
+    borrowed: Any = None  # ir_measures' definition, where there is no formula
 
     @property
     def largest_grade(self) -> int:
-        """The limit on relevance grades: gdeval stops at 4, and trec_eval keeps a table of all."""
-        by_gdeval = self.definition.NAME == "ERR" or self.definition.params.get("dcg") == "exp-log2"
-        return 4 if by_gdeval else 100_000
+        """The limit on relevance grades."""
+        return formulas.LARGEST_WEB_GRADE if self.ties is Ties.GDEVAL else LARGEST_GRADE
 
     def aggregate(self, values: Iterable[float]) -> float:
         """The figure for several queries: their mean, or their sum for counts such as NumRet."""
-        total = self.definition.aggregator()
-        for value in values:
-            total.add(value)
-        return float(total.result())
+        figures = list(values)
+        return formulas.total(figures) / (1 if self.is_count else len(figures))
 
 
 def as_measures(given: object) -> list[Measure]:
     """Measures from one or several names or ir_measures objects."""
     several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    measures = [Measure(name, _definition(name)) for name in dict.fromkeys(map(str, several))]
+    measures = [_measure(name) for name in dict.fromkeys(map(str, several))]
     if not measures:
         raise InputError("name at least one measure, such as nDCG@10")
     return measures
 
 
-def _parse(name: str, registry: Mapping[str, Any]) -> Any:
-    """ir_measures' own parser warns from Python 3.12, and fails from 3.14."""
-    parts = _NAME.fullmatch(name.strip())
-    if not parts:
-        raise ValueError(name)
-    measure = {known.lower(): kind for known, kind in registry.items()}[parts[1].lower()]
-    call: Any = ast.parse(f"f{parts[2] or '()'}", mode="eval").body
-    if not isinstance(call, ast.Call) or call.args:
-        raise ValueError(name)
-    measure = measure(**{str(item.arg): ast.literal_eval(item.value) for item in call.keywords})
-    return measure if parts[3] is None else measure @ ast.literal_eval(parts[3])
-
-
-def _needs_cutoff(measure: Any) -> bool:
-    return "cutoff" in measure.SUPPORTED_PARAMS and measure.SUPPORTED_PARAMS["cutoff"].required
-
-
-def _definition(name: str) -> Any:
-    import ir_measures
-
+def _measure(name: str) -> Measure:
     try:
-        if _TREC_EVAL_NAME.fullmatch(name):
-            (measure,) = ir_measures.parse_trec_measure(name)
-        else:
-            measure = _parse(name, ir_measures.measures.registry)
-        lacks_cutoff = "cutoff" not in measure.params and _needs_cutoff(measure)
-        (measure @ 1 if lacks_cutoff else measure).validate_params()
+        kind, parameters = _parse(name)
+        if _BORROWED.fullmatch(kind):
+            return _borrowed(name, kind, parameters)
+        return _own(name, _ALIASES.get(kind, kind), parameters)
+    except InputError:
+        raise
     except (ValueError, KeyError, SyntaxError, AssertionError, TypeError):
         raise InputError(
             f"unknown measure {name!r:.80}; write it as ir_measures does, such as nDCG@10, AP,"
             " RR@10, P@30, R@1000, Success@5, Judged@10 or AP(rel=2)"
         ) from None
-    if lacks_cutoff:
+
+
+def _parse(name: str) -> tuple[str, dict[str, Any]]:
+    parts = _NAME.fullmatch(_TREC_EVAL_CUTOFF.sub(r"\1@", name.strip()))
+    call = parts and ast.parse(f"f{parts[2] or '()'}", mode="eval").body
+    if not parts or not isinstance(call, ast.Call) or call.args:
+        raise ValueError(name)
+    kind = parts[1].lower()
+    parameters = {str(item.arg): ast.literal_eval(item.value) for item in call.keywords}
+    if parts[3] is not None:
+        parameters["recall" if kind == "iprec" else "cutoff"] = ast.literal_eval(parts[3])
+    return kind, parameters
+
+
+def _own(name: str, kind: str, parameters: dict[str, Any]) -> Measure:
+    _check(name, parameters)
+    formula, ties = _FORMULAS[kind], Ties.TREC_EVAL
+    judged_only, cutoff = parameters.pop("judged_only", False), parameters.get("cutoff")
+    gains = parameters.pop("gains", {}) if kind == "ndcg" else {}
+    if kind == "ndcg":
+        styles = {"log2": formula, "exp-log2": formulas.exponential_ndcg}
+        formula = styles[parameters.pop("dcg", "log2")]
+    if formula in (formulas.exponential_ndcg, formulas.expected_reciprocal_rank):
+        ties = Ties.GDEVAL
+    elif kind == "judged" or (kind == "rr" and cutoff and not judged_only):
+        ties = Ties.MS_MARCO
+    signature = inspect.signature(formula)
+    takes_cutoff = signature.parameters.get("cutoff")
+    if takes_cutoff and takes_cutoff.default is takes_cutoff.empty and cutoff is None:
         raise InputError(f"the measure {name} needs a cutoff, as in {name}@10")
-    for parameter in ("cutoff", "rel"):  # outside this range trec_eval aborts the process
-        value = measure.params.get(parameter, 1)
-        if isinstance(value, bool) or not 1 <= value < 2**31:
-            raise InputError(f"the {parameter} of {name} must be from 1 to {2**31 - 1}")
+    signature.bind(None, **parameters)
+
+    def compute(ranking: Ranking) -> float:
+        ranking = ranking.with_gains(gains) if gains else ranking
+        return formula(ranking.judged_only() if judged_only else ranking, **parameters)
+
+    return Measure(name, compute, None if judged_only else cutoff, ties, kind.startswith("num"))
+
+
+def _check(name: str, parameters: dict[str, Any]) -> None:
+    if any(type(value) not in _TYPES[key] for key, value in parameters.items()):
+        raise TypeError(name)
+    for pair in parameters.get("gains", {}).items():
+        if not all(isinstance(number, int | float) for number in pair):
+            raise TypeError(name)
+    for key in ("cutoff", "rel"):
+        if not 1 <= parameters.get(key, 1) < 2**31:
+            raise InputError(f"the {key} of {name} must be from 1 to {2**31 - 1}")
+
+
+def _borrowed(name: str, kind: str, parameters: dict[str, Any]) -> Measure:
+    ir_measures = import_extra("ir_measures", "ir-measures")
+    registry = {known.lower(): each for known, each in ir_measures.measures.registry.items()}
+    definition = registry[kind](**parameters)
+    definition.validate_params()
     try:
-        ir_measures.evaluator([measure], {"1": {"a": 1}})
+        ir_measures.evaluator([definition], {"1": {"a": 1}})
     except (ValueError, TypeError) as error:
         raise UnsupportedError(f"ir_measures cannot compute {name} here: {error}") from None
-    return measure
+    return Measure(name, None, borrowed=definition)

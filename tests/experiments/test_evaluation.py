@@ -1,13 +1,11 @@
 import math
 import random
-import shutil
+import sys
 
-import ir_measures
 import pytest
 import support
 
 from lucene_bm25.errors import InputError, UnsupportedError
-from lucene_bm25.experiments import evaluation
 from lucene_bm25.experiments.evaluation import evaluate
 from lucene_bm25.results.run import Run
 
@@ -34,31 +32,37 @@ def test_counts_are_summed_over_all_judged_queries():
 
 
 def test_measures_keep_the_names_they_were_given():
-    names = ["MAP", "AP", "map", "ndcg@10", "ndcg_cut.10", ir_measures.nDCG @ 10]
+    names = ["MAP", "AP", "map", "ndcg@10", "ndcg_cut.10", "nDCG@10"]
     figures = evaluate(RUN, QRELS, names)
     assert figures["MAP"] == figures["AP"] == figures["map"] > 0
     assert figures["ndcg@10"] == figures["ndcg_cut.10"] == figures["nDCG@10"] > 0
 
 
+@pytest.mark.frameworks
 @pytest.mark.parametrize("scoring", [None, "pyserini"])
-def test_shortcuts_change_no_figure_even_with_many_ties(scoring, monkeypatch):
-    monkeypatch.setattr(evaluation, "_HITS_AT_ONCE", 300)
+def test_every_figure_is_its_reference_programs_to_the_bit_even_with_many_ties(scoring):
+    ir_measures = support.library("ir_measures")
     rng = random.Random(3)
     documents = [f"d{number}" for number in range(60)]
     rankings = {
-        f"q{query}": {
+        str(query): {
             id: rng.randrange(1, 9) * rng.choice([1, 1 + 1e-9, 11])
             for id in rng.sample(documents, rng.randrange(1, 50))
         }
-        for query in range(80)
+        for query in range(300)
     }
     qrels = {
-        f"q{query}": {id: rng.randrange(-1, 4) for id in rng.sample(documents, 6)} | {"other": 1}
-        for query in range(5, 90)
+        str(query): {id: rng.randrange(-1, 5) for id in rng.sample(documents, rng.randrange(40))}
+        | {"other": rng.randrange(2)}
+        for query in range(5, 310)
     }
     run = Run(rankings, scoring)
-    names = "nDCG@5 nDCG AP AP@7 AP(rel=2) RR RR@3 P@1 P@100 R@5 Rprec Bpref infAP Success@2"
-    names += " IPrec@0.3 SetP SetF NumRet Judged@5 P(judged_only=True)@2 nDCG(gains={1:9})@5"
+    names = """nDCG@5 nDCG nDCG(gains={1:9,3:0})@5 nDCG(judged_only=True)@3 nDCG(dcg="exp-log2")@9
+        AP AP@7 AP(rel=2) AP(judged_only=True) RR RR@3 RR(rel=3)@5 RR(judged_only=True) ERR@20
+        P@1 P@100 P(judged_only=True)@2 R@5 R(rel=2)@20 Success@2 Rprec Rprec(rel=4)
+        Bpref Bpref(rel=2) infAP infAP(rel=3) IPrec@0.0 IPrec@0.3 IPrec@0.55 IPrec@1.0
+        SetP SetRelP SetR SetF SetF(beta=0.5) SetAP SetP(judged_only=True) NumRet NumRelRet
+        NumRet(rel=2) Judged Judged@5 Compat(p=0.8)"""
     together = evaluate(run, qrels, names.split(), per_query=True)
     for name in names.split():
         measure = eval(name, dict(ir_measures.measures.registry))  # the names are Python
@@ -66,6 +70,15 @@ def test_shortcuts_change_no_figure_even_with_many_ties(scoring, monkeypatch):
         expected = {metric.query_id: metric.value for metric in whole}
         for figures in (together, evaluate(run, qrels, name, per_query=True)):
             assert {query: row[name] for query, row in figures.items()} == expected, name
+        assert list(evaluate(run, qrels, [measure]).values()) == [evaluate(run, qrels, name)[name]]
+
+
+def test_only_the_rare_measures_need_ir_measures(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ir_measures", None)
+    monkeypatch.setitem(sys.modules, "pytrec_eval", None)
+    assert evaluate(RUN, QRELS)["RR@10"] == 0.5 / 3
+    with pytest.raises(UnsupportedError, match="'ir-measures' extra"):
+        evaluate(RUN, QRELS, "Compat")
 
 
 def test_ties_are_read_as_trec_eval_does_unless_pyserini_has_parted_them():
@@ -86,10 +99,7 @@ def test_a_query_with_only_negative_grades_counts_as_zero():
     assert evaluate(run, qrels, ["nDCG", "Bpref", "AP"]) == {"nDCG": 0.5, "Bpref": 0.5, "AP": 0.5}
 
 
-@pytest.mark.frameworks
 def test_err_works_with_query_ids_that_are_not_numbers(capfd):
-    if not shutil.which("perl"):
-        support.missing("perl")
     assert evaluate({"q-x": {"a": 1}}, {"q-x": {"a": 3}}, "ERR@5") == {"ERR@5": 7 / 16}
     with pytest.raises(InputError, match=r"ERR@5 takes whole numbers .* to 4"):
         evaluate({"q": {"a": 1}}, {"q": {"a": 5}}, "ERR@5")
@@ -129,6 +139,7 @@ def test_a_measure_without_its_cutoff_says_so(name):
         evaluate(RUN, QRELS, name)
 
 
+@pytest.mark.frameworks
 def test_a_measure_without_its_provider_says_what_to_install():
     with pytest.raises(UnsupportedError, match="pyndeval"):
         evaluate(RUN, QRELS, "alpha_nDCG@10")
