@@ -2,9 +2,8 @@
 
 import json
 
-import ir_measures
 import pytest
-from support import data
+from support import data, library
 
 from lucene_bm25.errors import InputError
 from lucene_bm25.inputs import read_corpus, read_qrels, read_queries, read_run
@@ -64,7 +63,9 @@ def test_every_robust_topic_has_each_part_without_its_label(part):
     assert all(text and not text.lower().startswith(part) for text in texts.values())
 
 
+@pytest.mark.frameworks
 def test_sample_qrels_and_runs_agree_with_ir_measures():
+    ir_measures = library("ir_measures")
     for name in ["Trec", "cacm/qrels.cacm.txt"]:
         path = data("formats/sample_qrels") / name
         ours = {(q, *pair) for q, judged in read_qrels(path).items() for pair in judged.items()}
