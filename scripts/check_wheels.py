@@ -29,7 +29,8 @@ REQUIREMENTS = {
 
 def resolve(requirements: list[str], platform: str, python: str, *options: str) -> str:
     command = [os.environ.get("UV", "uv"), "pip", "compile", "-", "--no-header", "--no-annotate"]
-    command += ["--python-platform", platform, "--python-version", python, *options]
+    command += ["--no-python-downloads", "--python-platform", platform, "--python-version", python]
+    command += options
     done = subprocess.run(command, input="\n".join(requirements), capture_output=True, text=True)
     if done.returncode:
         raise LookupError(done.stderr)
