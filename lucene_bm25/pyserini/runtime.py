@@ -9,7 +9,6 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-from .. import engine
 from ..engine import jvm
 from ..errors import EngineError, Error, LockedError, UnsupportedError, import_extra
 
@@ -25,7 +24,7 @@ def start() -> None:
         raise UnsupportedError(
             "this needs Pyserini: install lucene-bm25 with its 'pyserini' extra, on Python 3.12+"
         )
-    engine.call("cache")  # any call starts the JVM, with Pyserini's jar on its class path
+    jvm.start()  # with Pyserini's jar on its class path
 
 
 def load(module: str) -> Any:
