@@ -149,13 +149,14 @@ def _as_json(result: Any, per_query: bool) -> dict[str, Any]:
 
 
 def _untuned_options(**values: Any) -> shared.Session:
-    """The search options but for --k1 and --b, which name the grid here."""
+    """The search options but for those that name the grid here."""
     return shared.search_options(**values)
 
 
+_TUNED = ("k1", "b", "mu", "lambda_")
 _SEARCH_OPTIONS = inspect.signature(shared.search_options).parameters
 vars(_untuned_options)["__signature__"] = inspect.Signature(
-    [option for name, option in _SEARCH_OPTIONS.items() if name not in ("k1", "b")]
+    [option for name, option in _SEARCH_OPTIONS.items() if name not in _TUNED]
 )
 
 
@@ -171,6 +172,8 @@ def tune(
     ] = None,
     k1: Annotated[str | None, Option("--k1", help="Values to try: 0.6,0.9,1.2.")] = None,
     b: Annotated[str | None, Option("--b", help="Values to try: 0.4,0.75.")] = None,
+    mu: Annotated[str | None, Option(help="Values to try for qld: 500,1000.")] = None,
+    lambda_: Annotated[str | None, Option("--lambda", help="Values to try for qljm.")] = None,
     folds: Annotated[int, Option(help="For cross-validation.")] = 5,
     seed: Annotated[int, Option(help="Decides the folds.")] = 0,
     k: Annotated[int, Option("-k", help="The most hits a query.")] = 1000,
@@ -181,7 +184,7 @@ def tune(
     threads: shared.Threads = None,
     json: shared.Json = False,
 ) -> None:
-    """Try a grid of k1 and b, and cross-validate the best against the default.
+    """Try a grid of k1 and b, or of mu or lambda, and cross-validate the best against the default.
 
     \b
     lucene-bm25 tune my-index queries.tsv qrels.txt -m nDCG@10 --plot grid.png
@@ -196,8 +199,10 @@ def tune(
         read_queries(queries, **reading),
         _read_qrels(qrels, reading["encoding"], qrels_columns),
         measure or "nDCG@10",
-        k1=_numbers("--k1", k1) or tuning.K1_GRID,
-        b=_numbers("--b", b) or tuning.B_GRID,
+        k1=_numbers("--k1", k1),
+        b=_numbers("--b", b),
+        mu=_numbers("--mu", mu),
+        lambda_=_numbers("--lambda", lambda_),
         folds=folds,
         seed=seed,
         k=k,

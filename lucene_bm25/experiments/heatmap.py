@@ -1,4 +1,4 @@
-"""The picture of a k1 and b grid."""
+"""The picture of a grid of parameters."""
 
 import os
 from pathlib import Path
@@ -22,28 +22,28 @@ def save_heat_map(
     path: str | os.PathLike[str],
     overwrite: bool,
     title: str,
-    k1: list[float],
-    b: list[float],
+    parameters: dict[str, list[float]],
     grid: list[list[float]],
-    best: tuple[int, int],
+    best: dict[str, float],
 ) -> None:
-    """Draw `grid[k1][b]` and box the best cell, without pyplot's global state or a display."""
+    """Draw the first parameter upward and any second to the right, with no display or pyplot."""
     figure = check_heat_map(path, overwrite).Figure(figsize=(8, 6), dpi=150, layout="constrained")
     axes = figure.subplots()
     image = axes.imshow(grid, origin="lower", aspect="auto", cmap="viridis")
     figure.colorbar(image)
     axes.set_title(title, parse_math=False)
-    for axis, name, values in ((axes.xaxis, "b", b), (axes.yaxis, "k1", k1)):
+    axes.set_xticks([])
+    for axis, (name, values) in zip((axes.yaxis, axes.xaxis), parameters.items(), strict=False):
         ticks = range(0, len(values), 1 + (len(values) - 1) // _MOST_LABELS)
         axis.set_ticks(ticks, [f"{values[tick]:g}" for tick in ticks])
         axis.set_label_text(name)
-    if max(len(k1), len(b)) <= _MOST_LABELS:
-        size = min(10, 85 / len(b))
+    if max(len(grid), len(grid[0])) <= _MOST_LABELS:
+        size = min(10, 85 / len(grid[0]))
         for y, row in enumerate(grid):
             for x, value in enumerate(row):
                 color = "black" if image.norm(value) > 0.5 else "white"
                 axes.text(x, y, f"{value:.4f}", ha="center", va="center", color=color, size=size)
-    y, x = best
+    y, x, *_ = *(values.index(best[name]) for name, values in parameters.items()), 0
     corners_x = [x + side for side in (-0.5, 0.5, 0.5, -0.5)]
     corners_y = [y + side for side in (-0.5, -0.5, 0.5, 0.5)]
     axes.fill(corners_x, corners_y, fill=False, color="red", linewidth=2, clip_on=False, zorder=3)
