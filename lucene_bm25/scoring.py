@@ -111,6 +111,11 @@ class Scoring:
     def _model(self) -> Model:
         return MODELS[self.name]
 
+    @property
+    def _weighs_query(self) -> bool:
+        """Whether a term's weight depends on the whole query, which must then be a bag of words."""
+        return self.k3 is not None or self.name == "bm25qs"
+
     def __str__(self) -> str:
         numbers = (f"{name.rstrip('_')} {value:g}" for name, value in self.parameters.items())
         return ", ".join([self.name, *numbers])

@@ -43,6 +43,7 @@ public final class ExactQuery extends Query {
   }
 
   private final class ExactWeight extends Weight {
+    private final Formula.Exact exact = formula.exact();
     private final float boost;
     private final double[] averageLengths = new double[parts.size()];
     private final int documents;
@@ -53,13 +54,14 @@ public final class ExactQuery extends Query {
       super(ExactQuery.this);
       this.boost = boost;
       List<String> fields = parts.stream().map(Part::field).toList();
+      boolean all = exact.countsEmptyDocuments();
       for (int i = 0; i < fields.size(); i++) {
-        String field = fields.get(i);
-        averageLengths[i] = index.getSumTotalTermFreq(field) / (double) index.getDocCount(field);
+        double count = all ? index.maxDoc() : index.getDocCount(fields.get(i));
+        averageLengths[i] = index.getSumTotalTermFreq(fields.get(i)) / count;
       }
-      documents = lengths.documentsWithText(index, fields);
+      documents = all ? index.maxDoc() : lengths.documentsWithText(index, fields);
       matching = parts.size() == 1 ? index.docFreq(new Term(fields.get(0), term)) : union(index);
-      idf = formula.idf(documents, matching);
+      idf = exact.idf(documents, matching);
     }
 
     private int union(IndexReader index) throws IOException {
@@ -131,12 +133,12 @@ public final class ExactQuery extends Query {
 
       @Override
       public float score() throws IOException {
-        return (float) (boost * idf * formula.saturate(correctedFrequency()));
+        return (float) (boost * idf * exact.saturate(correctedFrequency()));
       }
 
       @Override
       public float getMaxScore(int upTo) {
-        return Math.nextUp((float) (boost * idf * formula.saturate(1e18)));
+        return Math.nextUp((float) (boost * idf * exact.saturate(1e18)));
       }
 
       @Override
