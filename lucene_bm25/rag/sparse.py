@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..engine.operations import terms as operations
 from ..errors import InputError
 from ..scoring import Scoring
 from ..search.filters import Where
@@ -58,28 +59,33 @@ class SparseEncoder:
 
     def documents(self, where: Where | None = None) -> Iterator[tuple[str, SparseVector]]:
         """The id and vector of every document, or of those that pass a filter."""
-        commit, start = self._index._latest(), 0
+        commit = self._index._latest()
+        start: int | None = 0
         _, packed = commit.options({**self._options, "where": where})
         while start is not None:
-            ids, documents, terms, rows, columns, values, start = commit.call(
-                "document_vectors", options=packed, start=start, entries=_PAGE_ENTRIES
+            page = operations.document_vectors(commit, packed, start, _PAGE_ENTRIES)
+            rows, values = (
+                np.frombuffer(page.rows, np.int32),
+                np.frombuffer(page.values, np.float32),
             )
-            rows, values = np.frombuffer(rows, np.int32), np.frombuffer(values, np.float32)
-            numbers = np.array(self._assign(terms), np.int64)[np.frombuffer(columns, np.int32)]
+            columns, start = np.frombuffer(page.columns, np.int32), page.next_start
+            numbers = np.array(self._assign(page.dimensions), np.int64)[columns]
             order = np.argsort(rows.astype(np.int64) << 32 | numbers)
-            ends = np.searchsorted(rows[order], np.frombuffer(documents, np.int32), "right")
-            for id, own in zip(ids, np.split(order, ends), strict=False):
+            ends = np.searchsorted(rows[order], np.frombuffer(page.documents, np.int32), "right")
+            for id, own in zip(page.ids, np.split(order, ends), strict=False):
                 yield id, SparseVector(numbers[own].tolist(), values[own].tolist())
 
     def query(self, query: Query) -> SparseVector:
         """A query's vector. It leaves out the terms that no document's vector has had."""
         commit, request = self._index._request(query, self._options)
-        terms, weights = commit.call("query_vector", **request)
+        weights = operations.query_vector(commit, request)
         if not self._path.exists():
             raise InputError(f"there is no vocabulary {self._path}; encode the documents first")
         with self._vocabulary() as database:
-            found = [database.execute(_NUMBER, term).fetchone() for term in terms]
-        pairs = sorted((row[0], weight) for row, weight in zip(found, weights, strict=True) if row)
+            found = [
+                (database.execute(_NUMBER, term).fetchone(), weight) for term, weight in weights
+            ]
+        pairs = sorted((row[0], weight) for row, weight in found if row)
         return SparseVector([number for number, _ in pairs], [weight for _, weight in pairs])
 
     def _assign(self, terms: list[list[str]]) -> list[int]:

@@ -1,14 +1,15 @@
-"""RM3: adds terms from a query's best documents to the query."""
+"""Pseudo-relevance feedback: adds terms from a query's best documents to the query."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import TypeAlias
 
 from .. import engine, limits
 from ..analysis import Analyzer, Preparer
+from ..engine.operations import terms as operations
+from ..engine.operations.terms import FeedbackDocument, FeedbackQuery
 from ..errors import InputError, UnsupportedError
 from ..results.rankings import checked_count
 from ..results.run import Block
@@ -24,57 +25,85 @@ _MOST_DOCS = _MOST_TERMS = 10_000
 
 
 @dataclass(frozen=True)
-class RM3:
-    """Pseudo-relevance feedback, with Pyserini's defaults.
-
-    The best `docs` documents give `terms` terms. The query's own terms keep `original_weight` of
-    the total weight.
-    """
-
+class _Sizes:
     docs: int = 10
     terms: int = 10
-    original_weight: float = 0.5
 
     def __post_init__(self) -> None:
         vars(self).update(
-            docs=checked_count("docs", self.docs),
-            terms=checked_count("terms", self.terms),
-            original_weight=checked_number("original_weight", self.original_weight, 1),
+            docs=checked_count("docs", self.docs), terms=checked_count("terms", self.terms)
         )
         limits.check("the number of feedback documents", self.docs, _MOST_DOCS)
         limits.check("the number of feedback terms", self.terms, _MOST_TERMS)
 
 
+@dataclass(frozen=True)
+class RM3(_Sizes):
+    """Feedback by a relevance model, with Pyserini's defaults.
+
+    The best `docs` documents give `terms` terms. The query's own terms keep `original_weight` of
+    the total weight.
+    """
+
+    original_weight: float = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(
+            original_weight=checked_number("original_weight", self.original_weight, 1)
+        )
+
+
+@dataclass(frozen=True)
+class Rocchio(_Sizes):
+    """Rocchio's feedback, with Pyserini's defaults.
+
+    The new query is `alpha` times the old one, plus `beta` times the `terms` strongest terms of the
+    best `docs` documents, less `gamma` times those of the last `docs` among the best `depth`.
+    """
+
+    alpha: float = 1.0
+    beta: float = 0.75
+    gamma: float = 0.0
+    depth: int = 1000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("alpha", "beta", "gamma"):
+            vars(self)[name] = checked_number(name, getattr(self, name))
+        vars(self).update(depth=retrieval.checked_depth(checked_count("depth", self.depth)))
+
+
+Feedback: TypeAlias = RM3 | Rocchio
+
+
 def expand(
-    commit: Commit, queries: list[Query], feedback: RM3, given: SearchOptions, threads: int | None
+    commit: Commit,
+    queries: list[Query],
+    feedback: Feedback,
+    given: SearchOptions,
+    threads: int | None,
 ) -> list[dict[str, float]]:
-    """Each query's expansion: weights by term, largest first, that add up to one."""
-    if not isinstance(feedback, RM3):
-        raise InputError(f"feedback must be an RM3, such as RM3(), not {feedback!r:.80}")
+    """Each query's expansion: weights by term, largest first."""
+    if not isinstance(feedback, Feedback):
+        raise InputError(f"feedback must be an RM3() or a Rocchio(), not {feedback!r:.80}")
     options, packed = commit.options(given)
     analyzer, cores = _analyzer(commit, options), engine.thread_count(threads)
     queries = [list(query) if isinstance(query, Iterator) else query for query in queries]
     prepared = prepare_queries(queries, commit.settings, False)
-    rankings = [
-        ranking
-        for block in retrieval.blocks(commit, prepared, packed, feedback.docs, cores)
-        for ranking in _rankings(block)
-    ]
-    ids = list(dict.fromkeys(id for ranking in rankings for id in ranking))
-    request = {
-        "fields": list(options.weights),
-        "terms": feedback.terms,
-        "most_documents": _most_documents(commit.size),
-        "english": analyzer.name == "english",
-        "threads": cores,
-    }
-    vectors: dict[str, dict[str, int]] = {}
-    for start in range(0, len(ids), _DOCUMENTS_PER_CALL):
-        vectors |= _vectors(commit, ids[start : start + _DOCUMENTS_PER_CALL], analyzer, request)
-    return [
-        _mixed(own, _relevance_model(ranking, vectors, feedback.terms), feedback.original_weight)
-        for own, ranking in zip(_own_weights(queries, analyzer), rankings, strict=True)
-    ]
+    weights = iter(_own_weights(queries, analyzer))
+    fields, handle = list(options.weights), Preparer(analyzer).handle(commit.engine)
+    method = {key: value for key, value in vars(feedback).items() if key not in ("docs", "depth")}
+    depth = feedback.depth if isinstance(feedback, Rocchio) and feedback.gamma else 0
+    expansions = []
+    for block in retrieval.blocks(commit, prepared, packed, max(depth, feedback.docs), cores):
+        for ids, asked in _batches(block, weights, feedback.docs, with_worst=bool(depth)):
+            documents = _documents(commit, ids, fields, analyzer)
+            is_english = analyzer.name == "english"
+            expansions += operations.expand(
+                commit, handle, fields, method, documents, asked, is_english, cores
+            )
+    return expansions
 
 
 def _analyzer(commit: Commit, options: CheckedOptions) -> Analyzer:
@@ -88,70 +117,53 @@ def _analyzer(commit: Commit, options: CheckedOptions) -> Analyzer:
     return analyzers.pop()
 
 
-def _rankings(block: Block) -> list[dict[str, float]]:
-    return [
-        {block.ids[block.rows[hit]]: block.scores[hit] for hit in range(start, end)}
-        for start, end in pairwise([0, *block.ends])
+def _own_weights(queries: Sequence[Query], analyzer: Analyzer) -> list[dict[str, float]]:
+    cut = iter(analyzer.analyze_many((one for one in queries if isinstance(one, str)), query=True))
+    counted: list[Mapping[str, float]] = [
+        Counter(next(cut) if isinstance(query, str) else query) for query in queries
     ]
+    return [{str(term): float(n) for term, n in counts.items() if n} for counts in counted]
 
 
-def _most_documents(size: int) -> int:
-    """Anserini drops terms that a tenth of the documents hold: in a tiny corpus, all of them."""
-    return max(size // 10, min(10, size // 2), 2)
+def _batches(
+    block: Block, weights: Iterator[dict[str, float]], docs: int, with_worst: bool
+) -> Iterator[tuple[list[str], list[FeedbackQuery]]]:
+    """A block's queries in groups, each with the ids of the documents that it learns from."""
+    places: dict[str, int] = {}
+    asked: list[FeedbackQuery] = []
+    for start, end in pairwise([0, *block.ends]):
+        hits = range(start, end)
+        best, worst = (
+            [places.setdefault(block.ids[block.rows[hit]], len(places)) for hit in some]
+            for some in (hits[:docs], hits[::-1][: docs if with_worst else 0])
+        )
+        asked.append(
+            FeedbackQuery(next(weights), best, [block.scores[hit] for hit in hits[:docs]], worst)
+        )
+        if len(places) >= _DOCUMENTS_PER_CALL:
+            yield list(places), asked
+            places, asked = {}, []
+    if asked:
+        yield list(places), asked
 
 
-def _vectors(
-    commit: Commit, ids: list[str], analyzer: Analyzer, request: Mapping[str, Any]
-) -> dict[str, dict[str, int]]:
-    """The counts of each document's feedback terms."""
-    handle = Preparer(analyzer).handle(commit.engine)
-    if not commit.is_ours:
-        stored = commit.call("feedback", ids=ids, analyzer=handle.number, **request)
-        if any(vector is not None for vector in stored):
-            return {id: vector or {} for id, vector in zip(ids, stored, strict=True)}
+def _documents(
+    commit: Commit, ids: list[str], fields: list[str], analyzer: Analyzer
+) -> list[FeedbackDocument]:
+    if not commit.is_ours and operations.has_term_vectors(commit, fields):
+        return list(map(FeedbackDocument, ids))
     commit.require_text("feedback")
     documents = commit.documents(*commit.call("get", ids=ids, load=True))
     columns = []
-    for name in request["fields"]:
+    for name in fields:
         is_main = name == commit.settings.field_named(None)
         ready = [document.tokens if is_main else None for document in documents]
-        pairs = zip(documents, ready, strict=True)
-        cut = iter(
-            Preparer(analyzer).queries([field_text(one, name) for one, own in pairs if own is None])
-        )
+        texts = [
+            field_text(one, name) for one, own in zip(documents, ready, strict=True) if own is None
+        ]
+        cut = iter(Preparer(analyzer).queries(texts))
         columns.append([next(cut) if own is None else own for own in ready])
-    texts = list(zip(*columns, strict=True))
-    found = commit.call("feedback", texts=texts, analyzer=handle.number, **request)
-    return dict(zip(ids, found, strict=True))
-
-
-def _own_weights(queries: Sequence[Query], analyzer: Analyzer) -> list[Mapping[str, float]]:
-    cut = iter(analyzer.analyze_many((one for one in queries if isinstance(one, str)), query=True))
-    return [Counter(next(cut) if isinstance(query, str) else query) for query in queries]
-
-
-def _relevance_model(
-    ranking: Mapping[str, float], vectors: Mapping[str, Mapping[str, int]], size: int
-) -> dict[str, float]:
-    weights: dict[str, float] = {}
-    for id, score in ranking.items():
-        length = sum(vectors[id].values())
-        for term, count in vectors[id].items():
-            weights[term] = weights.get(term, 0) + count / length * score
-    return dict(_largest_first(weights)[:size])
-
-
-def _mixed(own: Mapping[str, float], model: Mapping[str, float], share: float) -> dict[str, float]:
-    if not any(model.values()):
-        share = 1
-    weights: dict[str, float] = {}
-    for part, part_share in ((own, share), (model, 1 - share)):
-        total = math.fsum(part.values())
-        for term, weight in part.items():
-            if weight and part_share:
-                weights[term] = weights.get(term, 0) + part_share * float(weight) / total
-    return dict(_largest_first(weights))
-
-
-def _largest_first(weights: Mapping[str, float]) -> list[tuple[str, float]]:
-    return sorted(weights.items(), key=lambda item: (-item[1], item[0]))
+    return [
+        FeedbackDocument(id, texts, document.vector)
+        for id, document, *texts in zip(ids, documents, *columns, strict=True)
+    ]

@@ -2,108 +2,139 @@ package lucenebm25.search;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import lucenebm25.analysis.Analysis;
 import lucenebm25.analysis.Text;
 import lucenebm25.analysis.Tokens;
 import lucenebm25.read.Commit;
 import lucenebm25.read.Documents;
+import lucenebm25.read.Postings;
+import lucenebm25.scoring.Expansion;
 import lucenebm25.util.Operation;
 import lucenebm25.util.Parallel;
+import org.apache.lucene.index.FieldInfo;
+import org.apache.lucene.index.FieldInfos;
 import org.apache.lucene.index.IndexReader;
-import org.apache.lucene.index.Term;
-import org.apache.lucene.index.TermVectors;
-import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.MultiTerms;
 import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.util.BytesRef;
 
-/** The terms that documents offer to relevance feedback, chosen as Anserini's RM3 chooses them. */
+/** Relevance feedback: chooses the terms that documents offer, as Anserini does, and expands. */
 public final class Feedback {
   private static final int LONGEST_TERM = 20;
-  private static final Comparator<Map.Entry<BytesRef, Integer>> BY_COUNT_THEN_TERM =
-      Map.Entry.<BytesRef, Integer>comparingByValue().reversed().thenComparing(Map.Entry::getKey);
 
-  private final Request request;
-  private final IndexReader reader;
-  private final List<String> fields;
-  private final Map<BytesRef, Integer> documentCounts = new ConcurrentHashMap<>();
+  /** A document's terms come from its {@code counts}, its texts, or else its term vectors. */
+  public record Source(BytesRef id, List<Text> texts, Map<String, Float> counts) {}
 
-  /** Of {@code ids}, or of {@code texts} if given. See {@link #terms}. */
-  public record Request(
+  /** A query, and the places among the documents of its best and worst hits. */
+  public record Asked(
+      Map<String, Float> weights, List<Integer> best, List<Float> scores, List<Integer> worst) {}
+
+  /** Answers with each query's new weights by term. */
+  public record Expand(
       Commit index,
       Analysis analyzer,
       List<String> fields,
-      List<BytesRef> ids,
-      List<List<Text>> texts,
-      int terms,
-      int mostDocuments,
+      Expansion method,
+      List<Source> documents,
+      List<Asked> queries,
       boolean english,
       int threads)
       implements Operation {
     @Override
     public Object run() throws IOException {
-      return new Feedback(this).terms();
+      return new Feedback(this).expansions();
     }
   }
 
-  private Feedback(Request request) {
-    this.request = request;
-    reader = request.index().reader;
-    fields = request.fields();
+  /** Whether all the fields keep term vectors. */
+  public record HasVectors(Commit index, List<String> fields) implements Operation {
+    @Override
+    public Object run() {
+      FieldInfos all = FieldInfos.getMergedFieldInfos(index.reader);
+      for (String field : fields) {
+        FieldInfo info = all.fieldInfo(field);
+        if (info == null || !info.hasTermVectors()) {
+          return false;
+        }
+      }
+      return true;
+    }
   }
 
-  /**
-   * Each document's most frequent terms with their counts. They come from its `texts`, one for each
-   * field, or else from its term vectors; a document with neither gets null.
-   */
-  List<Object> terms() throws IOException {
-    Object[] found = new Object[(request.texts() == null ? request.ids() : request.texts()).size()];
+  private final Expand request;
+  private final IndexReader reader;
+  private final Map<String, Boolean> rareTerms = new ConcurrentHashMap<>();
+
+  private Feedback(Expand request) {
+    this.request = request;
+    reader = request.index().reader;
+  }
+
+  private List<Object> expansions() throws IOException {
+    AtomicReferenceArray<Map<String, Float>> offers = offers();
+    List<Object> expansions = new ArrayList<>();
+    for (Asked query : request.queries()) {
+      List<Expansion.Hit> best = new ArrayList<>();
+      for (int place : query.best()) {
+        best.add(new Expansion.Hit(offers.get(place), query.scores().get(best.size())));
+      }
+      List<Expansion.Hit> worst = new ArrayList<>();
+      for (int place : query.worst()) {
+        worst.add(new Expansion.Hit(offers.get(place), 0));
+      }
+      expansions.add(request.method().of(query.weights(), best, worst));
+    }
+    return expansions;
+  }
+
+  private AtomicReferenceArray<Map<String, Float>> offers() throws IOException {
+    List<Source> documents = request.documents();
+    AtomicReferenceArray<Map<String, Float>> offers = new AtomicReferenceArray<>(documents.size());
     AtomicInteger next = new AtomicInteger();
     Parallel.run(
-        Math.min(request.threads(), found.length),
+        Math.min(request.threads(), documents.size()),
         () -> {
-          TermVectors vectors = reader.termVectors();
-          try (Analysis.Cutter cutter = request.analyzer().cutter()) {
-            for (int i; (i = next.getAndIncrement()) < found.length; ) {
-              Map<BytesRef, Integer> counts =
-                  request.texts() == null
-                      ? fromVectors(vectors, Documents.find(reader, request.ids().get(i)))
-                      : fromTexts(cutter, request.texts().get(i));
-              found[i] = counts == null ? null : best(counts);
-            }
+          List<TermsEnum> dictionaries = new ArrayList<>();
+          for (String field : request.fields()) {
+            dictionaries.add(Postings.iterator(MultiTerms.getTerms(reader, field)));
+          }
+          for (int i; (i = next.getAndIncrement()) < documents.size(); ) {
+            offers.set(i, offered(counts(documents.get(i)), dictionaries));
           }
           return null;
         });
-    return Arrays.asList(found);
+    return offers;
   }
 
-  private Map<BytesRef, Integer> fromVectors(TermVectors vectors, int document) throws IOException {
-    Map<BytesRef, Integer> counts = new HashMap<>();
-    for (String field : fields) {
-      Terms vector = vectors.get(document, field);
-      TermsEnum terms = vector == null ? TermsEnum.EMPTY : vector.iterator();
-      while (terms.next() != null) {
-        counts.merge(BytesRef.deepCopyOf(terms.term()), (int) terms.totalTermFreq(), Integer::sum);
-      }
+  private Map<String, Float> counts(Source document) throws IOException {
+    if (document.counts() != null) {
+      return document.counts();
+    } else if (document.texts() != null) {
+      return fromTexts(document.texts());
     }
-    return counts.isEmpty() ? null : counts;
+    Map<String, Float> counts = new HashMap<>();
+    for (String field : request.fields()) {
+      Postings.termVector(reader, Documents.find(reader, document.id()), field)
+          .forEach((term, count) -> counts.merge(term, (float) count, Float::sum));
+    }
+    return counts;
   }
 
-  private static Map<BytesRef, Integer> fromTexts(Analysis.Cutter cutter, List<Text> texts)
-      throws IOException {
-    Map<BytesRef, Integer> counts = new HashMap<>();
-    for (Text text : texts) {
-      Tokens tokens = cutter.cut(text);
-      for (int token = 0; token < tokens.size; token++) {
-        if (isWhole(tokens, token)) {
-          counts.merge(BytesRef.deepCopyOf(tokens.term(token)), 1, Integer::sum);
+  private Map<String, Float> fromTexts(List<Text> texts) throws IOException {
+    Map<String, Float> counts = new HashMap<>();
+    try (Analysis.Cutter cutter = request.analyzer().cutter()) {
+      for (Text text : texts) {
+        Tokens tokens = cutter.cut(text);
+        for (int token = 0; token < tokens.size; token++) {
+          if (isWhole(tokens, token)) {
+            counts.merge(tokens.term(token).utf8ToString(), 1f, Float::sum);
+          }
         }
       }
     }
@@ -120,54 +151,76 @@ public final class Feedback {
     };
   }
 
-  private Map<BytesRef, Integer> best(Map<BytesRef, Integer> counts) throws IOException {
-    List<Map.Entry<BytesRef, Integer>> words = new ArrayList<>(counts.entrySet());
-    words.removeIf(entry -> !isWord(entry.getKey().utf8ToString()));
-    // Anserini takes only ASCII terms, which is right for no more than English text.
-    long ascii = words.stream().filter(entry -> isAscii(entry.getKey())).count();
-    if (request.english() && 2 * ascii > words.size()) {
-      words.removeIf(entry -> !isAscii(entry.getKey()));
+  private Map<String, Float> offered(Map<String, Float> counts, List<TermsEnum> dictionaries)
+      throws IOException {
+    List<Map.Entry<String, Float>> terms = new ArrayList<>(counts.entrySet());
+    terms.removeIf(entry -> !hasUsualLength(entry.getKey()));
+    int most = terms.size();
+    if (request.method() instanceof Expansion.Rm3 rm3) {
+      keepWords(terms);
+      terms.sort(Expansion.LARGEST_FIRST);
+      most = rm3.terms();
     }
-    words.sort(BY_COUNT_THEN_TERM);
-    Map<BytesRef, Integer> best = new LinkedHashMap<>();
-    for (int i = 0; i < words.size() && best.size() < request.terms(); i++) {
-      int count = documentCount(words.get(i).getKey());
-      if (count > 0 && count <= request.mostDocuments()) {
-        best.put(words.get(i).getKey(), words.get(i).getValue());
+    Map<String, Float> offered = new HashMap<>();
+    for (int i = 0; i < terms.size() && offered.size() < most; i++) {
+      if (isRare(terms.get(i).getKey(), dictionaries)) {
+        offered.put(terms.get(i).getKey(), terms.get(i).getValue());
       }
     }
-    return best;
+    return offered;
   }
 
-  private int documentCount(BytesRef term) throws IOException {
-    Integer count = documentCounts.get(term);
-    if (count == null) {
-      count = 0;
-      for (String field : fields) {
-        count = Math.max(count, reader.docFreq(new Term(field, term)));
-      }
-      documentCounts.put(term, count);
+  /** Anserini takes only ASCII terms, which is right for no more than English text. */
+  private void keepWords(List<Map.Entry<String, Float>> terms) {
+    terms.removeIf(entry -> !isWord(entry.getKey()));
+    int ascii = 0;
+    for (Map.Entry<String, Float> entry : terms) {
+      ascii += isAscii(entry.getKey()) ? 1 : 0;
     }
-    return count;
+    if (request.english() && 2 * ascii > terms.size()) {
+      terms.removeIf(entry -> !isAscii(entry.getKey()));
+    }
+  }
+
+  /** Anserini drops terms that over a tenth of the documents hold: in a tiny corpus, all. */
+  private boolean isRare(String term, List<TermsEnum> dictionaries) throws IOException {
+    Boolean isRare = rareTerms.get(term);
+    if (isRare == null) {
+      int count = 0;
+      for (TermsEnum dictionary : dictionaries) {
+        if (dictionary.seekExact(new BytesRef(term))) {
+          count = Math.max(count, dictionary.docFreq());
+        }
+      }
+      int size = reader.numDocs();
+      isRare = count > 0 && (count <= Math.clamp(size / 2, 2, 10) || (float) count / size <= 0.1f);
+      rareTerms.put(term, isRare);
+    }
+    return isRare;
+  }
+
+  private static boolean hasUsualLength(String term) {
+    int length = term.codePointCount(0, term.length());
+    return length == 1
+        ? Character.isIdeographic(term.codePointAt(0))
+        : length > 1 && length <= LONGEST_TERM;
   }
 
   private static boolean isWord(String term) {
-    int length = term.codePointCount(0, term.length());
-    return (length > 1 || length == 1 && Character.isIdeographic(term.codePointAt(0)))
-        && length <= LONGEST_TERM
-        && term.codePoints().allMatch(Feedback::isInWord);
+    for (int at = 0; at < term.length(); at = term.offsetByCodePoints(at, 1)) {
+      int character = term.codePointAt(at);
+      if (!Character.isLetterOrDigit(character)
+          && Character.getType(character) != Character.NON_SPACING_MARK
+          && Character.getType(character) != Character.COMBINING_SPACING_MARK) {
+        return false;
+      }
+    }
+    return true;
   }
 
-  private static boolean isInWord(int character) {
-    int type = Character.getType(character);
-    return Character.isLetterOrDigit(character)
-        || type == Character.NON_SPACING_MARK
-        || type == Character.COMBINING_SPACING_MARK;
-  }
-
-  private static boolean isAscii(BytesRef term) {
-    for (int i = term.offset; i < term.offset + term.length; i++) {
-      if (term.bytes[i] < 0) {
+  private static boolean isAscii(String term) {
+    for (int at = 0; at < term.length(); at++) {
+      if (term.charAt(at) > 127) {
         return false;
       }
     }

@@ -1,0 +1,53 @@
+"""An index's terms, postings and document vectors, read out."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ..engine.operations import terms as operations
+from ..engine.operations.terms import Posting, Term
+from ..errors import InputError
+from .commit import Commit
+
+_PAGE_BYTES = 1 << 20
+
+
+def terms(commit: Commit, field: str | None, prefix: str) -> Iterator[Term]:
+    """See `Index.terms`."""
+    name, prefix = commit.settings.field_named(field), _checked("a prefix", prefix)
+
+    def pages(start: str | None) -> Iterator[Term]:
+        while start is not None:
+            page, start = operations.term_page(commit, name, prefix, start, _PAGE_BYTES)
+            yield from page
+
+    return pages(prefix)
+
+
+def postings(commit: Commit, term: str, field: str | None) -> Iterator[Posting]:
+    """See `Index.postings`."""
+    name, term = commit.settings.field_named(field), _checked("a term", term)
+
+    def pages(start: int | None) -> Iterator[Posting]:
+        while start is not None:
+            page, start = operations.posting_page(commit, name, term, start, _PAGE_BYTES)
+            yield from page
+
+    return pages(0)
+
+
+def document_vector(commit: Commit, id: str, field: str | None) -> dict[str, int]:
+    """See `Index.document_vector`."""
+    settings = commit.settings
+    name = settings.field_named(field)
+    # Another program's stored text need not be what it indexed.
+    if commit.is_ours and settings.store:
+        for document in commit.documents(*commit.call("get", ids=[id], load=True)):
+            counts = document.vector or Counter(settings.tokens(document, name))
+            return dict(sorted(counts.items()))
+    return operations.document_terms(commit, name, id)
+
+
+def _checked(what: str, text: object) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"{what} is text, not {text!r:.80}")
+    return str(text)
