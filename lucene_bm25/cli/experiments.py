@@ -13,7 +13,9 @@ from ..atomic import check_target
 from ..display import harmless, table
 from ..errors import InputError
 from ..inputs import read_qrels, read_queries, read_run
+from ..search.feedback import Feedback
 from . import options as shared
+from .baselines import Exclude, feedback_options, read_excluded
 from .output import counted, print_json
 
 QrelsFile = Annotated[Path, Argument(metavar="QRELS", help="Judgments, as TREC or BEIR has them.")]
@@ -160,12 +162,15 @@ vars(_untuned_options)["__signature__"] = inspect.Signature(
 )
 
 
-@shared.with_groups(session=_untuned_options, reading=shared.reading_options)
+@shared.with_groups(
+    session=_untuned_options, feedback=feedback_options, reading=shared.reading_options
+)
 def tune(
     directory: shared.Directory,
     queries: Annotated[Path, Argument(metavar="QUERIES", help="JSONL, TSV, CSV or TREC topics.")],
     qrels: QrelsFile,
     session: shared.Session,
+    feedback: Feedback | None,
     reading: dict[str, Any],
     measure: Annotated[
         list[str] | None, Option("-m", "--measure", help="What to maximize; nDCG@10 by default.")
@@ -178,6 +183,7 @@ def tune(
     seed: Annotated[int, Option(help="Decides the folds.")] = 0,
     k: Annotated[int, Option("-k", help="The most hits a query.")] = 1000,
     drop_self: Annotated[bool, Option("--drop-self", help="No hit with its query's id.")] = False,
+    exclude: Exclude = None,
     plot: Annotated[Path | None, Option(metavar="PNG", help="Save a heat map.")] = None,
     qrels_columns: QrelsColumns = None,
     overwrite: shared.Overwrite = False,
@@ -207,6 +213,8 @@ def tune(
         seed=seed,
         k=k,
         drop_self=drop_self,
+        exclude=exclude and read_excluded(exclude, reading["encoding"]),
+        feedback=feedback,
         threads=threads,
         **options,
     )

@@ -13,7 +13,7 @@ from ..errors import UnsupportedError
 from ..index import Index
 from ..results.hits import Hit
 from ..scoring import Scoring
-from ..search.feedback import RM3
+from ..search.feedback import RM3, Rocchio
 from ..search.filters import Where
 from ..search.queries import Query
 from ..storage.metadata import as_moment
@@ -24,7 +24,6 @@ Keywords: TypeAlias = Mapping[str, Any]
 # Both frameworks that have their own filters spell these alike.
 COMPARISONS = {"==": "$eq", "!=": "$ne", ">": "$gt", ">=": "$gte", "<": "$lt", "<=": "$lte"}
 
-_OPTION_CLASSES = {"scoring": Scoring, "feedback": RM3}
 _DOCUMENTS_TO_SAMPLE = 1_000
 
 
@@ -68,19 +67,21 @@ def lasting_path(index: Index) -> str:
 
 def saved(options: Keywords) -> dict[str, Any]:
     """Search options with our own classes as dicts, for a saved configuration."""
-    return {
-        name: msgspec.json.decode(msgspec.json.encode(value)) if name in _OPTION_CLASSES else value
-        for name, value in options.items()
+    return dict(options) | {
+        name: msgspec.json.decode(msgspec.json.encode(options[name]))
+        for name in ("scoring", "feedback")
+        if name in options
     }
 
 
 def restored(options: Keywords) -> dict[str, Any]:
     """The inverse of `saved`."""
-    return dict(options) | {
-        name: kind(**options[name])
-        for name, kind in _OPTION_CLASSES.items()
-        if isinstance(options.get(name), dict)
-    }
+    found = dict(options)
+    if isinstance(scoring := options.get("scoring"), dict):
+        found["scoring"] = Scoring(**scoring)
+    if isinstance(feedback := options.get("feedback"), dict):
+        found["feedback"] = (Rocchio if "beta" in feedback else RM3)(**feedback)
+    return found
 
 
 def search(index: Index, query: str, k: int, where: Where | None, options: Keywords) -> list[Hit]:
