@@ -1,6 +1,8 @@
 """Pyserini's searcher on an index, set up to rank as we do."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from ..analysis import Analyzer
@@ -19,9 +21,9 @@ LONGEST_TOKEN = 255  # Lucene's WhitespaceAnalyzer splits longer ones
 
 
 def lucene_searcher(commit: Commit, pretokenized: bool) -> Any:
-    """A `LuceneSearcher`; see `Index.to_pyserini`."""
+    """A `LuceneSearcher` or `LuceneImpactSearcher`; see `Index.to_pyserini`."""
     settings = commit.settings
-    _check_scoring(settings.scoring)
+    _check_scoring(settings.scoring, "lucene", "pyserini", "qld", "impact")
     if CONTENTS not in settings.fields:
         raise UnsupportedError(
             f"Pyserini searches the field {CONTENTS!r}, and would find nothing in this index of"
@@ -36,6 +38,10 @@ def lucene_searcher(commit: Commit, pretokenized: bool) -> Any:
         )
     module = load("search.lucene")
     with calling(_opening(commit), UnsupportedError):
+        if settings.scoring.name == "impact":
+            if analyzer != Analyzer("whitespace"):
+                raise UnsupportedError("Pyserini's impact searcher takes only pretokenized=True")
+            return module.LuceneImpactSearcher(str(commit.source.path), None)
         searcher = module.LuceneSearcher(str(commit.source.path))
         _configure(searcher, analyzer, settings.scoring)
     return searcher
@@ -46,36 +52,64 @@ def pyserini_rankings(
 ) -> dict[str, list[Hit]]:
     """What Pyserini finds, with its rounded scores. We cut the queries that it cannot."""
     options.allow_only("Pyserini's searcher", "scoring", "fields")
-    _check_scoring(options.scoring)
+    _check_scoring(options.scoring, "lucene", "pyserini", "qld", "bm25qs", "impact")
     analyzer, *others = {commit.settings.fields[name] for name in options.weights}
     if others:
         raise UnsupportedError("Pyserini has one analyzer for all fields, and this index does not")
-    texts = {id: query for id, query in queries.items() if isinstance(query, str)}
-    if len(texts) < len(queries) or not is_lucenes(analyzer):
-        texts = {id: _as_spaced(query, analyzer) for id, query in queries.items()}
+    if options.scoring.name in ("bm25qs", "impact") and options.weights != {CONTENTS: 1}:
+        raise UnsupportedError(
+            f"Pyserini has {options.scoring.name} only for the field {CONTENTS!r}"
+        )
+    asked: Mapping[str, Any] = queries
+    is_impact = options.scoring.name == "impact"
+    if is_impact:
+        asked = {id: _as_impacts(query, analyzer) for id, query in queries.items()}
+    elif not all(isinstance(query, str) for query in queries.values()) or not is_lucenes(analyzer):
+        asked = {id: _as_spaced(query, analyzer) for id, query in queries.items()}
         analyzer = Analyzer("whitespace")
-    # The class behind LuceneSearcher, whose module would import torch.
+    # The classes behind Pyserini's searchers, whose module would import torch.
+    kind = "SimpleImpactSearcher" if is_impact else "SimpleSearcher"
     with calling(_opening(commit), UnsupportedError):
-        searcher = java("io.anserini.search.SimpleSearcher")(str(commit.source.path))
+        searcher = java(f"io.anserini.search.{kind}")(str(commit.source.path))
     rankings = {}
-    with calling("search", UnsupportedError), progress("queries", len(texts)) as report:
+    with calling("search", UnsupportedError), progress("queries", len(asked)) as report:
         try:
-            _configure(searcher, analyzer, options.scoring)
-            weights = java("java.util.HashMap")()
-            for name, weight in options.weights.items():
-                weights.put(name, java("java.lang.Float")(weight))
-            for id, text in texts.items():
-                is_plain = options.weights == {CONTENTS: 1}
-                found = (
-                    searcher.search(text, k)
-                    if is_plain
-                    else searcher.search_fields(text, weights, k)
-                )
+            search = searcher.search if is_impact else _text_search(searcher, analyzer, options)
+            for id, query in asked.items():
+                found = search(query, k)
                 rankings[id] = [Hit(one.docid, one.score, n) for n, one in enumerate(found, 1)]
                 report(len(rankings))
         finally:
             searcher.close()
     return rankings
+
+
+def _text_search(
+    searcher: Any, analyzer: Analyzer, options: CheckedOptions
+) -> Callable[[str, int], Any]:
+    scoring = options.scoring
+    _configure(searcher, analyzer, scoring)
+    if scoring.name == "bm25qs":
+        generator = java("io.anserini.search.query.QuerySideBm25QueryGenerator")
+        return partial(searcher.search, generator(scoring.k1, scoring.b, searcher.reader))
+    if options.weights == {CONTENTS: 1}:
+        return partial(searcher.search)
+    weights = _java_map(options.weights, "Float")
+    return lambda text, k: searcher.search_fields(text, weights, k)
+
+
+def _as_impacts(query: Query, analyzer: Analyzer) -> Any:
+    weights = Counter(analyzer.analyze(query, query=True) if isinstance(query, str) else query)
+    if any(weight % 1 for weight in weights.values()):
+        raise UnsupportedError("Pyserini's impact searcher takes only whole numbers as weights")
+    return _java_map({term: int(weight) for term, weight in weights.items() if weight}, "Integer")
+
+
+def _java_map(numbers: Mapping[str, float], kind: str) -> Any:
+    made = java("java.util.HashMap")()
+    for key, number in numbers.items():
+        made.put(key, java(f"java.lang.{kind}")(number))
+    return made
 
 
 def spaced(tokens: Iterable[str]) -> str:
@@ -104,12 +138,14 @@ def _opening(commit: Commit) -> str:
 def _configure(searcher: Any, analyzer: Analyzer, scoring: Scoring) -> None:
     if analyzer != Analyzer("english"):  # which is its own default
         searcher.set_analyzer(java_analyzer(analyzer))
-    searcher.set_bm25(scoring.k1, scoring.b)
+    if scoring.mu is None:
+        searcher.set_bm25(scoring.k1, scoring.b)
+    else:
+        searcher.set_qld(scoring.mu)
 
 
-def _check_scoring(scoring: Scoring) -> None:
-    if scoring.name not in ("lucene", "pyserini") or scoring.k3 is not None:
+def _check_scoring(scoring: Scoring, *known: str) -> None:
+    if scoring.name not in known or scoring.k3 is not None:
         raise UnsupportedError(
-            "Pyserini computes the scorings 'lucene' and 'pyserini', with any k1 and b but without"
-            f" k3; this is {scoring.name!r}"
+            f"here Pyserini computes the scorings {', '.join(known)}, without k3; this is {scoring}"
         )
