@@ -9,13 +9,13 @@ import lucene_bm25 as lb
 from lucene_bm25.cli import main
 
 TEXTS = ["apple cider press", "apple orchard cider", "cider vinegar", "steel bridge", "river bank"]
-QUERIES = {"q": "apple", "r": "cider"}
+QUERIES = {"q1": "apple", "q2": "cider"}
 
 
 @pytest.fixture
 def command(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    Path("queries.tsv").write_text("q\tapple\nr\tcider\n")
+    Path("queries.tsv").write_text("q1\tapple\nq2\tcider\n")
 
     def call(line, status=0):
         with pytest.raises(SystemExit) as stopped:
@@ -48,7 +48,7 @@ def test_models_and_feedback(command, index, flags, options):
     run = index.search_many(QUERIES, **options)
     assert lb.read_run("out.run") == lb.Run(run.to_dict(adjusted=True))
     assert json.loads(command(f"explain index apple 0 {flags} --json"))["score"] == next(
-        hit.score for hit in run["q"] if hit.id == "0"
+        hit.score for hit in run["q1"] if hit.id == "0"
     )
     assert "not of both" in command("search index apple --rm3 --rocchio", 2)
 
@@ -56,10 +56,10 @@ def test_models_and_feedback(command, index, flags, options):
 @pytest.mark.parametrize(
     "excluded",
     [
-        "q 0 0 1\n",
-        '{"q": ["0"]}',
-        '{"q": {"0": 1}}',
-        '{"id": "q", "excluded_ids": ["0"]}\n{"id": "r", "excluded_ids": ["N/A"]}\n',
+        "q1 0 0 1\n",
+        '{"q1": ["0"]}',
+        '{"q1": {"0": 1}}',
+        '{"id": "q1", "excluded_ids": ["0"]}\n{"id": "q2", "excluded_ids": ["N/A"]}\n',
     ],
 )
 def test_hard_negatives(command, index, excluded):
@@ -67,11 +67,11 @@ def test_hard_negatives(command, index, excluded):
     command("run index queries.tsv -k 1 --exclude excluded --load -o hits.jsonl")
     lines = map(json.loads, Path("hits.jsonl").read_text().splitlines())
     found = {line["query_id"]: [hit["text"] for hit in line["hits"]] for line in lines}
-    assert found == {"q": ["apple orchard cider"], "r": ["cider vinegar"]}
+    assert found == {"q1": ["apple orchard cider"], "q2": ["cider vinegar"]}
 
 
 def test_tune_takes_mu_and_feedback(command, index):
-    Path("qrels").write_text("q 0 1 1\nr 0 0 1\n")
+    Path("qrels").write_text("q1 0 1 1\nq2 0 0 1\n")
     line = "tune index queries.tsv qrels --scoring qld --mu 1,50 --rocchio --folds 2 --json"
     options = {"scoring": "qld", "mu": [1, 50], "feedback": lb.Rocchio(), "folds": 2}
     tuning, found = (
