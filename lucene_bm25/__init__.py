@@ -29,7 +29,7 @@ from .results.hits import Highlight, Hit
 from .results.run import Run
 from .scoring import Scoring
 from .search.explanation import Explanation
-from .search.feedback import RM3
+from .search.feedback import RM3, Rocchio
 from .storage.passages import Passages
 
 if TYPE_CHECKING:
@@ -83,6 +83,7 @@ __all__ = [
     "Mismatch",
     "Passages",
     "Report",
+    "Rocchio",
     "Run",
     "Scoring",
     "ServerError",

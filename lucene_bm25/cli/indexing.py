@@ -59,6 +59,8 @@ def index_command(
     scoring: shared.ScoringName = None,
     k1: shared.K1 = None,
     b: shared.B = None,
+    mu: shared.Mu = None,
+    lambda_: shared.Lambda = None,
     fields: Annotated[
         str | None, Option(help="Index apart: title,text or title=english,text.")
     ] = None,
@@ -85,7 +87,7 @@ def index_command(
     """
     if overlap and passages is None:
         raise InputError("--overlap needs --passages")
-    formula = Scoring(scoring or "lucene", k1, b)
+    formula = Scoring(scoring or "lucene", k1, b, mu=mu, lambda_=lambda_)
     options: dict[str, Any] = {
         "analyzer": make_analyzer(default_analyzer(formula)),
         "scoring": formula,

@@ -33,7 +33,7 @@ def info(
         ("documents", f"{found.documents:,}"),
         ("deleted", f"{found.deleted:,} (counted in the statistics until `compact`)"),
         ("size", f"{found.bytes:,} bytes in {counted(found.segments, 'segment')}"),
-        ("scoring", f"{scoring.name}, k1 {scoring.k1:g}, b {scoring.b:g}"),
+        ("scoring", str(scoring)),
         *(
             (name, "yes" if getattr(found, name) else "no")
             for name in ("store", "positions", "writable")

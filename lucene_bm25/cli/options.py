@@ -12,7 +12,7 @@ from typer import Argument, Option
 from ..analysis import Analyzer
 from ..errors import InputError
 from ..index import Index
-from ..scoring import Scoring
+from ..scoring import MODELS, Scoring
 
 Directory = Annotated[Path, Argument(metavar="DIR", help="The index's folder.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -27,12 +27,13 @@ ScoringName = Annotated[
     Option(
         "--scoring",
         metavar="NAME",
-        help="lucene, elasticsearch, pyserini, textbook, robertson, atire, bm25l, bm25+, bm25f or"
-        " tfidf.",
+        help=f"One of {', '.join(MODELS)}.",
     ),
 ]
 ForeignAnalyzer = Annotated[str | None, Option(help="Only for an index of Pyserini's.")]
 K1 = Annotated[float | None, Option("--k1", help="Term-frequency saturation.")]
+Mu = Annotated[float | None, Option(help="Smoothing, for qld.")]
+Lambda = Annotated[float | None, Option("--lambda", help="Smoothing, for qljm.")]
 B = Annotated[float | None, Option("--b", help="Length correction, from 0 to 1.")]
 
 
@@ -92,6 +93,8 @@ def search_options(
     scoring: ScoringName = None,
     k1: K1 = None,
     b: B = None,
+    mu: Mu = None,
+    lambda_: Lambda = None,
     delta: Annotated[float | None, Option(help="For bm25l and bm25+.")] = None,
     k3: Annotated[float | None, Option("--k3", help="Query-term saturation.")] = None,
     field_b: Annotated[str | None, Option(help="For bm25f: title=0.5,text=0.8.")] = None,
@@ -106,6 +109,7 @@ def search_options(
 ) -> Session:
     """The options of every command that searches."""
     parameters = {"name": scoring, "k1": k1, "b": b, "delta": delta, "k3": k3}
+    parameters |= {"mu": mu, "lambda_": lambda_}
     options = {
         "where": parse_filter(where),
         "fields": _numbers(fields),

@@ -10,10 +10,10 @@ from ..atomic import check_target
 from ..display import harmless
 from ..inputs import read_queries
 from ..results.hits import Highlight, Hit
-from ..search.feedback import RM3
+from ..search.feedback import Feedback
 from ..search.queries import Query
 from . import options as shared
-from .baselines import feedback_options
+from .baselines import Exclude, Load, feedback_options, read_excluded, write_loaded
 from .output import coloured, counted, print_json
 
 QueryText = Annotated[str, Argument(metavar="QUERY")]
@@ -26,7 +26,7 @@ def search(
     directory: shared.Directory,
     query: QueryText,
     session: shared.Session,
-    feedback: RM3 | None,
+    feedback: Feedback | None,
     k: Annotated[int, Option("-k", help="How many hits.")] = 10,
     offset: Annotated[int, Option(help="How many hits to skip.")] = 0,
     count: Annotated[bool, Option("--count", help="Only count the matches.")] = False,
@@ -83,10 +83,12 @@ def run(
     queries: Annotated[Path, Argument(metavar="QUERIES", help="JSONL, TSV, CSV or TREC topics.")],
     output: Annotated[Path, Option("-o", "--output", help="The TREC run file to write.")],
     session: shared.Session,
-    feedback: RM3 | None,
+    feedback: Feedback | None,
     reading: dict[str, Any],
     k: Annotated[int, Option("-k", help="How many hits a query.")] = 1000,
     drop_self: Annotated[bool, Option("--drop-self", help="No hit with its query's id.")] = False,
+    exclude: Exclude = None,
+    load: Load = False,
     best_passage: BestPassage = False,
     tokens: Tokens = False,
     tag: Annotated[str | None, Option(help="The run file's last column.")] = None,
@@ -104,9 +106,12 @@ def run(
     index, options = session.open(directory)
     options |= {"drop_self": drop_self, "best_passage": best_passage, "threads": threads}
     by_id = {id: text.split() if tokens else text for id, text in texts.items()}
-    index.search_many(by_id, k, feedback=feedback, **options).write(
-        output, tag, overwrite=overwrite
-    )
+    excluded = read_excluded(exclude, reading["encoding"]) if exclude else None
+    found = index.search_many(by_id, k, feedback=feedback, exclude=excluded, load=load, **options)
+    if load:
+        write_loaded(found, output, overwrite)
+    else:
+        found.write(output, tag, overwrite=overwrite)
     if json:
         print_json({"queries": len(by_id), "run": str(output)})
     else:
@@ -119,7 +124,7 @@ def explain(
     query: QueryText,
     id: Annotated[str, Argument(metavar="ID")],
     session: shared.Session,
-    feedback: RM3 | None,
+    feedback: Feedback | None,
     tokens: Tokens = False,
     json: shared.Json = False,
 ) -> None:

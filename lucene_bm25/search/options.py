@@ -16,7 +16,6 @@ from ..scoring import Scoring, as_scoring, checked_number
 from ..storage.settings import Settings
 from .filters import Node, Where, parse_where
 
-_FORMULAS = {"pyserini": "LUCENE", "bm25+": "BM25PLUS"}
 # Giving one of these, or None, is the same as leaving the option out.
 _DEFAULTS = {"combine": "sum", "operator": "or", "where": {}, "syntax": False}
 
@@ -65,8 +64,8 @@ def check_options(settings: Settings, **given: Any) -> CheckedOptions:
     for name, _ in scoring.field_b:
         settings.field_named(name)
     combine = _combine(asked, settings, scoring, weights)
-    if asked.get("syntax") and ("minimum_should_match" in asked or scoring.k3 is not None):
-        raise InputError("minimum_should_match and k3 are for plain queries, not for syntax=True")
+    if asked.get("syntax") and ("minimum_should_match" in asked or scoring._weighs_query):
+        raise InputError("minimum_should_match, k3 and bm25qs are not for syntax=True")
     tie_breaker = checked_number("tie_breaker", asked.get("tie_breaker", 0), 1)
     return CheckedOptions(
         asked=tuple(asked),
@@ -87,11 +86,7 @@ def engine_options(
     scoring = options.scoring
     field_b = dict(scoring.field_b)
     given = {
-        "formula": _FORMULAS.get(scoring.name, scoring.name.upper()),
-        "k1": scoring.k1,
-        "b": scoring.b,
-        "delta": scoring.delta or 0,
-        "k3": scoring.k3,
+        "formula": {"kind": scoring._model.formula, "parameters": scoring.parameters},
         "fields": [
             {
                 "name": name,

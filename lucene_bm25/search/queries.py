@@ -8,6 +8,7 @@ from ..analysis import Preparer
 from ..analysis.located import as_tokens
 from ..documents import as_id
 from ..errors import InputError
+from ..inputs import read_queries
 from ..scoring import checked_number
 from ..storage.settings import Settings
 from .commit import Commit
@@ -20,7 +21,9 @@ def queries_by_id(queries: Queries) -> dict[str, Query]:
     """A dict of queries with its ids as strings, or a list's numbered from "0"."""
     if isinstance(queries, str | bytes | set | frozenset) or not isinstance(queries, Iterable):
         raise InputError("queries are a dict by id or a list; read a file with read_queries")
-    if isinstance(queries, ItemsView) or hasattr(queries, "iloc") or hasattr(queries, "columns"):
+    if hasattr(queries, "columns"):
+        return dict(read_queries(queries))
+    if isinstance(queries, ItemsView) or hasattr(queries, "iloc"):
         raise InputError("queries with ids are a dict; make one with dict() or read_queries")
     if not isinstance(queries, Mapping):
         queries = list(queries)

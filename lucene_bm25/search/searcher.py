@@ -2,27 +2,27 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import msgspec
 
-from .. import engine
 from ..analysis.located import as_tokens
 from ..documents import Document, as_id, as_ids
+from ..engine.operations.terms import Posting, Term
 from ..errors import DamagedIndexError, InputError
 from ..results.hits import Hit
-from ..results.run import Run
+from ..results.run import Excluded, Run
 from ..scoring import Scoring
 from ..storage.settings import Settings
-from . import candidates, retrieval
+from . import batches, candidates, postings, retrieval
 from .commit import Commit, Source
 from .explanation import Explanation, TermScore
-from .feedback import RM3, expand
+from .feedback import RM3, Feedback, expand
 from .filters import Node, Where, parse_where
 from .highlighting import add_highlights
 from .info import Info, TermStats, read_info
 from .options import SearchOptions
-from .queries import Queries, Query, prepare_queries, queries_by_id, refuse_texts_as_tokens
+from .queries import Queries, Query, prepare_queries, refuse_texts_as_tokens
 from .whole import documents_by_id, pages, whole_documents
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Searcher:
         """For the writing half."""
 
     def _request(
-        self, query: Query, options: SearchOptions, feedback: RM3 | None = None
+        self, query: Query, options: SearchOptions, feedback: Feedback | None = None
     ) -> tuple[Commit, dict[str, object]]:
         commit = self._latest()
         if feedback is not None:
@@ -84,15 +84,15 @@ class Searcher:
         load: bool = True,
         highlight: bool = False,
         best_passage: bool = False,
-        feedback: RM3 | None = None,
+        feedback: Feedback | None = None,
         **options: Unpack[SearchOptions],
     ) -> list[Hit]:
         """The best `k` matching documents after the first `offset`, by score and then by id.
 
         A query is plain text, a list of tokens, or a dict of weights by token. `load=False` gives
         only ids and scores. `highlight=True` marks the matches in each hit. `best_passage=True`
-        gives each document once, with its best passage. `feedback=RM3()` searches for the query
-        that `expand` gives. The options, which every kind of search takes, are:
+        gives each document once, with its best passage. `feedback`, an `RM3` or a `Rocchio`,
+        searches for the query that `expand` gives. Every kind of search takes these options:
 
         scoring: a formula's name or a `Scoring`; by default the one the index was built with.
         where: a filter on metadata, such as {"year": {"$gte": 2020}}.
@@ -120,37 +120,33 @@ class Searcher:
         k: int = 10,
         *,
         drop_self: bool = False,
+        exclude: Excluded | None = None,
+        load: bool = False,
         best_passage: bool = False,
-        feedback: RM3 | None = None,
+        feedback: Feedback | None = None,
         threads: int | None = None,
         **options: Unpack[SearchOptions],
     ) -> Run:
-        """Search a dict of queries by id, or a list of them, on all cores. See `search`.
+        """Search a dict of queries by id, a list or a frame of them, on all cores. See `search`.
 
-        `drop_self=True` leaves out a hit whose id is its query's id, as BEIR does.
+        `drop_self=True` leaves out a hit whose id is its query's id, as BEIR does, and `exclude`
+        the ids that it gives for each query id. `load=True` gives the hits their text.
         """
-        commit, by_id = self._latest(), queries_by_id(queries)
-        checked, packed = commit.options(options)
-        asked: list[Any] = list(by_id.values())
-        if feedback is not None:
-            asked = expand(commit, asked, feedback, options, threads)
-        prepared = prepare_queries(asked, commit.settings, checked.syntax)
-        if prepared is not asked:  # which would be plain texts
-            refuse_texts_as_tokens(prepared, commit)
-        depth = retrieval.checked_depth(k) + bool(drop_self)
-        if best_passage:
-            requests = ({"query": query, "options": packed} for query in prepared)
-            found = (
-                retrieval.best_passages(commit, request, depth, 0, False) for request in requests
-            )
-            run = Run(dict(zip(by_id, found, strict=True)), checked.scoring)
-        else:
-            blocks = retrieval.blocks(commit, prepared, packed, depth, engine.thread_count(threads))
-            run = Run._packed(by_id, blocks, checked.scoring, commit.lucene_version)
-        return run.without_self_matches(k) if drop_self else run
+        return batches.search_many(
+            self._latest(),
+            queries,
+            k,
+            options,
+            drop_self=drop_self,
+            exclude=exclude,
+            load=load,
+            best_passage=best_passage,
+            feedback=feedback,
+            threads=threads,
+        )
 
     def expand(
-        self, query: Query, feedback: RM3 | None = None, **options: Unpack[SearchOptions]
+        self, query: Query, feedback: Feedback | None = None, **options: Unpack[SearchOptions]
     ) -> dict[str, float]:
         """The query after feedback, by default `RM3()`: weights by token, itself a valid query."""
         return expand(self._latest(), [query], feedback or RM3(), options, threads=1)[0]
@@ -188,7 +184,7 @@ class Searcher:
         query: Query,
         id: str | int,
         *,
-        feedback: RM3 | None = None,
+        feedback: Feedback | None = None,
         **options: Unpack[SearchOptions],
     ) -> Explanation:
         """A document's score, term by term; or, if it does not match, the tokens of both sides."""
@@ -249,6 +245,18 @@ class Searcher:
         commit, tokens = self._latest(), as_tokens([terms] if isinstance(terms, str) else terms)
         found = commit.call("term_stats", terms=tokens, field=commit.settings.field_named(field))
         return {token: TermStats(*stats) for token, stats in zip(tokens, found, strict=True)}
+
+    def terms(self, field: str | None = None, *, prefix: str = "") -> Iterator[Term]:
+        """A field's terms in order, with their statistics. Deleted documents count."""
+        return postings.terms(self._latest(), field, prefix)
+
+    def postings(self, term: str, field: str | None = None) -> Iterator[Posting]:
+        """The documents that hold a token as it is indexed, with its frequency and positions."""
+        return postings.postings(self._latest(), term, field)
+
+    def document_vector(self, id: str | int, field: str | None = None) -> dict[str, int]:
+        """A document's or passage's counts by term, or its weights."""
+        return postings.document_vector(self._latest(), as_id(id), field)
 
     def info(self) -> Info:
         """Counts, sizes and settings."""

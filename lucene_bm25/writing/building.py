@@ -32,8 +32,8 @@ class Recipe(NamedTuple):
 
 
 def default_analyzer(scoring: Scoring) -> str:
-    """Pyserini's scores need Pyserini's tokens."""
-    return "english" if scoring.name == "pyserini" else "mixed"
+    """Another library's scores need that library's tokens."""
+    return scoring._model.analyzer
 
 
 def start_reading(corpus: Corpus, recipe: Recipe) -> tuple[Settings, Iterator[Batch]]:

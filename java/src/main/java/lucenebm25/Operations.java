@@ -10,6 +10,7 @@ import lucenebm25.read.Commit;
 import lucenebm25.read.Documents;
 import lucenebm25.read.ExternalIndex;
 import lucenebm25.read.Inspector;
+import lucenebm25.read.Postings;
 import lucenebm25.search.Candidates;
 import lucenebm25.search.Explainer;
 import lucenebm25.search.Feedback;
@@ -57,7 +58,12 @@ final class Operations {
       case "highlight" -> Highlighter.Highlight.class;
       case "syntax_pieces" -> Syntax.Pieces.class;
       // Terms and their weights
-      case "feedback" -> Feedback.Request.class;
+      case "term_page" -> Postings.TermPage.class;
+      case "posting_page" -> Postings.PostingPage.class;
+      case "document_terms" -> Postings.OfDocument.class;
+      case "are_impacts" -> Postings.AreImpacts.class;
+      case "has_term_vectors" -> Feedback.HasVectors.class;
+      case "expand" -> Feedback.Expand.class;
       case "query_vector" -> SparseVectors.OfQuery.class;
       case "document_vectors" -> SparseVectors.OfDocuments.class;
       // Writing

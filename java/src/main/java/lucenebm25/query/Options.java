@@ -10,11 +10,7 @@ import lucenebm25.scoring.Formula;
  * @param required how many of the query's words must match, or as a Double what share of them
  */
 public record Options(
-    Formula.Kind formula,
-    double k1,
-    double b,
-    double delta,
-    Double k3,
+    Formula formula,
     List<FieldOptions> fields,
     boolean combined,
     float tieBreaker,

@@ -52,7 +52,7 @@ public final class Plan {
   public Plan(Commit commit, Options options) {
     this.commit = commit;
     this.options = options;
-    formula = new Formula(options.formula(), options.k1(), options.b(), options.delta());
+    formula = options.formula();
     searcher = commit.searcher(formula);
     tieBreaker = options.tieBreaker();
     for (Options.FieldOptions given : options.fields()) {
@@ -146,10 +146,7 @@ public final class Plan {
         }
       }
     }
-    if (options.k3() != null) {
-      double k3 = options.k3();
-      weights.replaceAll((term, count) -> (float) ((k3 + 1) * count / (k3 + count)));
-    }
+    formula.weigh(weights, commit.reader, field.name());
     return weights;
   }
 
