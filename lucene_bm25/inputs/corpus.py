@@ -23,10 +23,10 @@ from typing import Any
 from ..documents import Batch, Document
 from ..errors import InputError
 from .corpus_files import FORMATS, file_batches, frame_batches
-from .folders import folder_batches
+from .folder_corpus import folder_batches
 from .frames import as_ir_dataset, frame_records, ir_dataset_records, is_frame
-from .records import Converter, Destination, keyed_records
-from .roles import ReadOptions, make_options
+from .records import Converter, Destination, EnterFolder, keyed_records
+from .roles import ReadOptions, as_strings, make_options
 
 _Read = Callable[[Converter], Iterator[Batch]]
 
@@ -58,14 +58,19 @@ class Corpus:
         }
 
     def batches(
-        self, fields: Collection[str] = (), remembered: Mapping[str, Any] | None = None
+        self,
+        fields: Collection[str] = (),
+        remembered: Mapping[str, Any] | None = None,
+        *,
+        enter_folder: EnterFolder | None = None,
+        cores: int | None = None,
     ) -> Iterator[Batch]:
         """The documents, about a megabyte or 2,000 at a time.
 
         Keys named in `fields` keep their own names, in the metadata, instead of becoming the text.
         `remembered` is an earlier corpus's `chosen_columns`, for the records that have them.
         """
-        return self._start(Destination(fields, remembered or {}))
+        return self._start(Destination(fields, remembered or {}, enter_folder, cores))
 
     def _with(self, options: ReadOptions) -> "Corpus":
         merged = options.over(self._options)
@@ -97,6 +102,8 @@ def read_corpus(
     id_column: str | None = None,
     text_column: str | Sequence[str] | None = None,
     title_column: str | None = None,
+    include: Sequence[str] | None = None,
+    exclude: Sequence[str] | None = None,
 ) -> Corpus:
     """Documents from a file, a folder, a frame, a data set or an iterable.
 
@@ -105,12 +112,14 @@ def read_corpus(
     line) or "text" (a document a file). `columns` names the columns of a table with no header.
     The `_column` options choose a column or key; an empty string chooses none. A key may be
     dotted, and `text_column` may list several. `encoding` is UTF-8 unless given. Options given
-    with a corpus replace its own.
+    with a corpus replace its own. `include` and `exclude` choose among a folder's files, with
+    patterns as in .gitignore.
     """
     options = make_options(
         FORMATS, encoding, format, columns, id=id_column, text=text_column, title=title_column
     )
-    return _corpus(source, options)
+    chosen = as_strings("include", include), as_strings("exclude", exclude)
+    return _corpus(source, options._replace(include=chosen[0], exclude=chosen[1]))
 
 
 def _corpus(source: Any, options: ReadOptions) -> Corpus:

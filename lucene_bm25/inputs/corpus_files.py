@@ -1,14 +1,15 @@
 """Choosing the reader for a corpus file."""
 
-import re
+import time
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..documents import Batch, Document
+from ..documents import Batch
 from ..errors import InputError
-from .extraction import EXTRACTED, NoTextError, extract
+from .files import kinds
+from .files.reading import as_document, check_not_trec, plain_text, read_file
 from .frames import parquet_records
 from .json_corpus import json_batches
 from .json_values import is_json
@@ -24,39 +25,36 @@ _BY_EXTENSION = {
     **dict.fromkeys(JSON, "json"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
     **dict.fromkeys(PARQUET, "parquet"),
-    **dict.fromkeys((".md", ".markdown", ".rst", ".txt", ".text"), "text"),
-    **dict.fromkeys(EXTRACTED, "extracted"),
 }
-
-
-def declared_format(path: Path, converter: Converter) -> str | None:
-    """The format that the caller or the extension names, if either does."""
-    return converter.options.format or _BY_EXTENSION.get(extension(path))
+_WHOLE = kinds.EXTRACTED | kinds.MARKDOWN | {"rst", "text"}
 
 
 def file_batches(path: Path, converter: Converter) -> Iterator[Batch]:
     """The documents of a file."""
     batch = None
-    for batch in _read_file(path, converter):
+    for batch in read_records(path, converter):
         yield batch
     if batch is None:
         warnings.warn(f"{path} holds no documents", stacklevel=1)
 
 
-def _read_file(path: Path, converter: Converter) -> Iterator[Batch]:
-    options = converter.options
-    format = declared_format(path, converter)
+def read_records(path: Path, converter: Converter) -> Iterator[Batch]:
+    """The records of a file or, if it is of a kind that has none, the file as one document."""
+    options, type = converter.options, kinds.file_type(path.name)
+    format = options.format or _BY_EXTENSION.get(extension(path))
     if format == "parquet":
         yield from frame_batches(parquet_records(path), converter, f"{path}, row")
         return
-    if format == "extracted":
-        yield Batch([extract(path, path.as_posix(), options.encoding)], lambda _: str(path))
+    if format is None and type in _WHOLE:
+        if type in kinds.SHEETS and (options.columns or any(options.named.values())):
+            raise InputError(f"{path} is a workbook; to read its rows, save the sheet as CSV UTF-8")
+        document = read_file(path, path.as_posix(), _modified(path), options)
+        yield Batch([document], lambda _: str(path))
         return
     with TextFile(path, options.encoding) as file:
         if options.format is None:
             check_not_packed(file)
-            if format is None or extension(path) == ".txt":
-                format = _format_by_content(file, converter)
+            format = format or _format_by_content(file, converter)
         if format in ("json", "jsonl"):
             yield from json_batches(file, converter)
         elif format in ("csv", "tsv"):
@@ -65,7 +63,12 @@ def _read_file(path: Path, converter: Converter) -> Iterator[Batch]:
             lines = enumerate(map(str.strip, file.lines()), 1)
             yield from converter.batches((line for line in lines if line[1]), file.place)
         else:
-            yield Batch([text_document(file, path.as_posix())], lambda _: str(path))
+            document = as_document(path, path.as_posix(), _modified(path), "", plain_text(file))
+            yield Batch([document], lambda _: str(path))
+
+
+def _modified(path: Path) -> int:
+    return path.stat().st_mtime_ns if path.is_file() else time.time_ns()
 
 
 def frame_batches(
@@ -82,29 +85,15 @@ def frame_batches(
 
 def _format_by_content(file: TextFile, converter: Converter) -> str:
     check_not_trec(file)
+    type = kinds.file_type(file.path.name)
+    if type in kinds.TEXT - {"txt", "log"} and not converter.options.columns:
+        return "text"  # code that is indented with tabs is no table
     if is_json(file):
         return "json"
     if is_text_table(file, DOCUMENT, table_options(file, converter)):
         return "csv"
-    if extension(file.path) == ".txt":
+    if type in kinds.TEXT:
         return "text"
     raise InputError(
         f"cannot tell the format of {file.path}; give format= as one of {', '.join(FORMATS)}"
     )
-
-
-def check_not_trec(file: TextFile) -> None:
-    """Refuse SGML that would otherwise pass as one long text."""
-    if re.match(r"<DOC[\s>]", file.opening):
-        raise InputError(
-            f"{file.path} is a TREC collection, which needs Anserini's parsers: install the "
-            "'pyserini' extra and use read_collection (--collection) with TrecCollection or "
-            "TrecwebCollection"
-        )
-
-
-def text_document(file: TextFile, id: str) -> Document:
-    """A whole file as one document."""
-    if text := file.text().strip():
-        return Document(id, text)
-    raise NoTextError(f"{file.path} has no text")

@@ -95,7 +95,9 @@ def _opened_up(
         records: Iterable[Any] = [value]
         if isinstance(value, dict) and value:
             if all(isinstance(record, dict) for record in value.values()):
-                if "text" in parts(next(iter(value.values()))):
+                if "text" in parts(first := next(iter(value.values()))) or isinstance(
+                    first.get("vector"), dict
+                ):
                     records = keyed_records(value, converter.options)
             elif (inner := wrapped_records(value)) and not parts(value).keys() & {"id", "text"}:
                 records = inner if converter.fields.isdisjoint(value) else records

@@ -43,12 +43,13 @@ def read_queries(
     columns: Sequence[str] | None = None,
     id_column: str | None = None,
     text_column: str | Sequence[str] | None = None,
-) -> dict[str, str]:
+) -> dict[str, Any]:
     """Query texts by id, from a file, a BEIR folder, a frame or an ir_datasets data set.
 
     `format` is "json", "jsonl", "csv", "tsv", "parquet", "trec" or "lines". For TREC topics,
     `text_column` is "title" (the default), "description" or "narrative"; "title+description"
-    joins two. Queries without ids are numbered from "0".
+    joins two. Queries without ids are numbered from "0". A record with a `vector` of weights by
+    term gives that dict in place of a text.
     """
     options = make_options(FORMATS, encoding, format, columns, id=id_column, text=text_column)
     source = beir_member(source, "queries")
@@ -136,9 +137,9 @@ def _keyed(queries: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
         yield {**query, "qid": id} if isinstance(query, Mapping) else {"qid": id, "text": query}
 
 
-def _collect(items: _Numbered, place: Callable[[int], str], options: ReadOptions) -> dict[str, str]:
+def _collect(items: _Numbered, place: Callable[[int], str], options: ReadOptions) -> dict[str, Any]:
     keys_for = lru_cache(maxsize=64)(lambda names: _keys(names, options))
-    queries: dict[str, str] = {}
+    queries: dict[str, Any] = {}
     has_ids = None
     for number, item in items:
         try:
@@ -146,7 +147,10 @@ def _collect(items: _Numbered, place: Callable[[int], str], options: ReadOptions
             if not isinstance(record, Mapping):
                 raise InputError(f"a query must be a text or a record, not {item!r:.80}")
             id_key, text_key = keys_for(tuple(record))
-            if text_key is None:
+            vector = None if options.named["text"] else record.get("vector")
+            if isinstance(vector, Mapping):
+                text_key = "vector"
+            elif text_key is None:
                 raise lacks("text", record, QUERY, options, [record])
             if has_ids not in (None, id_key is not None):
                 raise InputError("some queries have an id and some have none")
@@ -154,7 +158,11 @@ def _collect(items: _Numbered, place: Callable[[int], str], options: ReadOptions
                 _warn_of_unread_ids(record, text_key, place(number))
             has_ids = id_key is not None
             id = cell_id(role_value(record, id_key)) if has_ids else str(len(queries))
-            text = cell_text(role_value(record, text_key, " "), text_key)
+            text = role_value(record, text_key, " ")
+            if isinstance(vector, Mapping):
+                text = {term: weight for term, weight in vector.items() if weight is not None}
+            else:
+                text = cell_text(text, text_key)
             if queries.setdefault(id, text) != text:
                 raise InputError(f"the id {id!r} was already given to another query")
         except InputError as error:

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 from itertools import islice
+from numbers import Real
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import limits
 from ..documents import Batch, Document
 from ..errors import InputError
+from .files.parallel import Outcomes
 from .roles import (
     DOCUMENT,
     Choice,
@@ -22,6 +25,9 @@ from .roles import (
 
 BATCH_DOCUMENTS = 2_000
 BATCH_CHARACTERS = 1 << 20
+
+
+EnterFolder = Callable[[Path, ReadOptions, Outcomes], Outcomes]
 
 
 class Layout(NamedTuple):
@@ -42,6 +48,9 @@ class Destination(NamedTuple):
     fields: Collection[str] = ()
     # The columns that were chosen earlier, by role. They serve in records that have them.
     remembered: Mapping[str, Choice] = {}
+    # Sees the files of each folder go by, and gives their documents the ids that they are to have.
+    enter_folder: EnterFolder | None = None
+    cores: int | None = None  # for extracting text; None is all
 
 
 class Converter:
@@ -52,6 +61,7 @@ class Converter:
         self.destination = destination or Destination()
         self.fields = frozenset(self.destination.fields) - {"text", "contents"}
         self.layout = lru_cache(maxsize=256)(self._layout)
+        self.found_text = False
         self.found_title: bool | None = None  # None until there has been a record
 
     def document(self, item: object) -> Document:
@@ -123,6 +133,7 @@ class Converter:
         for role in ("id", "text"):
             if options.named.get(role) and role not in found:
                 raise lacks(role, keys, DOCUMENT, options)
+        self.found_text = self.found_text or "text" in found
         self.found_title = self.found_title or "title" in found
         parts = found.get("id"), found.get("text"), found.get("title")
         # A column that is a field stays one, even when it is also joined into the text.
@@ -153,6 +164,7 @@ class Converter:
         if (
             text_key is None
             and document.tokens is None
+            and document.vector is None
             and self.fields.isdisjoint([*record, *document.metadata])
         ):
             raise lacks("text", record, DOCUMENT, self.options, [record])
@@ -179,6 +191,8 @@ def _add_others(document: Document, record: Mapping[Any, Any], keys: tuple[Any, 
             if value is not None:
                 document.tokens = _tokens(value)
                 document.text = document.text or " ".join(value)
+        elif key == "vector" and isinstance(value, Mapping):
+            document.vector = _impacts(value)
         elif type(value) is not float or value == value:  # NaN is how frames spell a gap
             metadata[key] = value
     if nested:
@@ -186,6 +200,29 @@ def _add_others(document: Document, record: Mapping[Any, Any], keys: tuple[Any, 
             if nested[key] != metadata[key]:
                 raise InputError(f"{key!r} has one value inside 'metadata' and another beside it")
         metadata.update(nested)
+
+
+def _impacts(vector: object) -> dict[str, int]:
+    """Whole-number weights by term. A gap, which frames have for others' terms, is no weight."""
+    if not isinstance(vector, Mapping):
+        raise InputError(f"a vector must be a dict of weights by term, not {vector!r:.80}")
+    impacts = {}
+    for term, weight in vector.items():
+        if not isinstance(term, str):
+            raise InputError(f"a vector's terms must be strings, not {term!r:.80}")
+        if type(weight) is not int and weight is not None:
+            is_number = isinstance(weight, Real) and not isinstance(weight, bool)
+            if not is_number or not float(weight).is_integer():
+                raise InputError(
+                    f"the weight of {term!r} is {weight!r:.80}, not a whole number; quantize as "
+                    "Pyserini does: round(100 * weight)"
+                )
+            weight = int(weight)
+        if weight:
+            if weight < 0:
+                raise InputError(f"the weight of {term!r} is negative")
+            impacts[str.__str__(term)] = weight
+    return impacts
 
 
 def _are_tokens(value: object) -> bool:
@@ -214,6 +251,7 @@ def _checked(document: Document) -> Document:
         dict(metadata or {}),
         tokens,
         document.passage,
+        None if document.vector is None else _impacts(document.vector),
     )
 
 

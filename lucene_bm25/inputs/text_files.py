@@ -14,18 +14,22 @@ from ..errors import InputError
 
 BLOCK_BYTES = 1 << 20
 _HEAD_LINES = 50
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
 def extension(path: Path) -> str:
     """The lower-case extension, looking through that of a compressor."""
     suffix = path.suffix.lower()
-    return path.with_suffix("").suffix.lower() if suffix in _COMPRESSED else suffix
+    return path.with_suffix("").suffix.lower() if suffix in COMPRESSED else suffix
 
 
 def count_lines(block: bytes) -> int:
     """The line feeds in a block. `replace` finds them with memchr, far faster than `count`."""
     return len(block) - len(block.replace(b"\n", b""))
+
+
+class UnreadableError(InputError):
+    """The system would not let a file be read, or a library could not."""
 
 
 class UndecodableError(InputError):
@@ -160,4 +164,4 @@ def _read_blocks(path: Path) -> Generator[bytes, None, None]:
 
 def unreadable(path: Path, error: Exception) -> InputError:
     """The error for a file that the system or a library could not read."""
-    return InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}")
+    return UnreadableError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}")

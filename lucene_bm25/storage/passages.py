@@ -8,6 +8,7 @@ import msgspec
 
 from ..documents import Document, Passage
 from ..errors import InputError, import_extra
+from ..inputs.files.sections import Section, sections
 from ..results.rankings import checked_count
 
 _ABBREVIATION = re.compile(
@@ -37,10 +38,12 @@ class Passages(msgspec.Struct, frozen=True):
 
 
 class _Place(Passage, frozen=True, omit_defaults=True):
-    """As it is stored: with the white space that no passage holds, so that `join` is exact."""
+    """As it is stored: with what the document has and no passage holds, so that `join` is exact."""
 
     before: str = ""
     after: str = ""
+    title: str | None = None  # the document's, if the passage's has headings added
+    cited: tuple[str, ...] = ()  # the keys of the metadata that are the passage's own
 
 
 class _Stored(msgspec.Struct):
@@ -51,7 +54,7 @@ class _Stored(msgspec.Struct):
 
 
 def split(documents: list[Document], how: Passages) -> Iterator[Document]:
-    """Every document's passages, each with its title and metadata; an empty one has one."""
+    """Every document's passages, with its title and metadata and their own citations."""
     library = import_extra("semantic_text_splitter", "passages")
     splitter = library.TextSplitter(how.size, how.overlap)
     for document in documents:
@@ -60,12 +63,40 @@ def split(documents: list[Document], how: Passages) -> Iterator[Document]:
         if document.tokens is not None:
             raise InputError(f"document {document.id!r} has ready tokens, which cannot be split")
         text, done = document.text, 0
-        spans = list(_spans(splitter, _without_false_ends(text, how.size), how.size)) or [(0, 0)]
-        for number, (start, end) in enumerate(spans):
+        spans = [
+            (section.start + start, section.start + end, section.citation)
+            for section in sections(document)
+            for start, end in _spans(splitter, _for_splitter(text, section, how.size), how.size)
+        ] or [(0, 0, {})]
+        for number, (start, end, citation) in enumerate(spans):
+            title, metadata = document.title, document.metadata
+            cited: tuple[str, ...] = ()
+            if citation:
+                # In the title, headings are searched wherever the index is exported to.
+                title = " > ".join(
+                    filter(None, dict.fromkeys([title, *citation.get("headings", ())]))
+                )
+                cited = tuple(key for key in citation if key not in metadata)
+                metadata = citation | metadata
             after = text[end:] if number == len(spans) - 1 else ""
-            place = _Place(str(document.id), start, end, text[done:start], after)
+            own_title = None if title == document.title else document.title
+            place = _Place(str(document.id), start, end, text[done:start], after, own_title, cited)
             id, done = f"{document.id}#{number}", end
-            yield Document(id, text[start:end], document.title, document.metadata, passage=place)
+            yield Document(id, text[start:end], title, metadata, passage=place)
+
+
+def _for_splitter(text: str, section: Section, size: int) -> str:
+    """A section in which the headings read as the start of the first sentence under them."""
+    headings, body = text[section.start : section.body], text[section.body : section.end]
+    body = _without_false_ends(body, size - len(headings))
+    if not headings:
+        return body
+    rest = body.lstrip()
+    return (
+        re.sub(r"[.!?。！？]", "_", re.sub(r"\s", " ", headings))
+        + " " * (len(body) - len(rest))
+        + rest
+    )
 
 
 def _spans(splitter: Any, text: str, size: int) -> Iterator[tuple[int, int]]:
@@ -114,7 +145,10 @@ def join(stored: Iterable[str]) -> Document:
         pieces += place.before, each.text[max(0, done - place.start) :], place.after
         done = max(done, place.end)
     first = passages[0]
-    return Document(first.passage.parent, "".join(pieces), first.title, first.metadata)
+    place = first.passage
+    title = first.title if place.title is None else place.title
+    metadata = {key: value for key, value in first.metadata.items() if key not in place.cited}
+    return Document(place.parent, "".join(pieces), title, metadata)
 
 
 def parent_of(passage_id: str) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from lucene_bm25.documents import Document, Passage
 from lucene_bm25.errors import InputError
-from lucene_bm25.inputs import read_corpus
+from lucene_bm25.inputs import read_corpus, read_queries
 
 
 @pytest.mark.parametrize(
@@ -163,3 +163,17 @@ def test_a_bare_chinese_text_gets_the_hint_too():
         read_corpus("再加一篇文档")
     with pytest.raises(InputError, match=r"folder: '文档\.txt'$"):
         read_corpus("文档.txt")
+
+
+def test_a_dict_under_vector_holds_weights(write):
+    record = {"id": "a", "vector": {"heat": 120.0, "gas": 0, "lift": None, "wing": np.int64(3)}}
+    expected = [Document("a", vector={"heat": 120, "wing": 3})]
+    path = write("c.jsonl", '{"id": "a", "contents": "", "vector": {"heat": 120, "wing": 3}}\n')
+    assert list(read_corpus([record])) == list(read_corpus(path)) == expected
+    assert list(read_corpus(expected)) == expected
+    assert read_queries(path) == {"a": {"heat": 120, "wing": 3}}
+    (dense,) = read_corpus([{"text": "x", "vector": [0.5]}])
+    assert (dense.vector, dense.metadata) == (None, {"vector": [0.5]})
+    for weight, cause in [(0.5, "quantize"), ("1", "whole number"), (-1, "negative")]:
+        with pytest.raises(InputError, match=f"document 1: .*{cause}"):
+            list(read_corpus([{"vector": {"heat": weight}}]))

@@ -1,16 +1,20 @@
-"""PDF, Word and HTML files, made by the libraries that people make them with."""
+"""PDF, Office, EPUB and HTML files, made by the libraries that people make them with."""
 
+import os
+import re
 import sys
 import zipfile
 
 import pytest
-from support import library
+from support import data, library, posix_only
 
 from lucene_bm25 import Index, limits
 from lucene_bm25.errors import InputError, UnsupportedError
 from lucene_bm25.inputs import read_corpus
+from lucene_bm25.inputs.files import parallel
 
 frameworks = pytest.mark.frameworks
+FACTS = {"path", "folder", "type", "modified"}
 
 
 def write_pdf(path, *pages, **options):
@@ -39,7 +43,7 @@ def write_word(path, heading, runs, cells):
 
 @pytest.fixture
 def folder(write, tmp_path):
-    for reader in ("pypdfium2", "mammoth", "selectolax"):
+    for reader in ("pypdfium2", "anydoc", "selectolax"):
         library(reader)
     write(
         "web/en.html",
@@ -58,12 +62,12 @@ def folder(write, tmp_path):
 @frameworks
 def test_the_text_of_each_kind(folder):
     assert {d.id: (d.title, d.text) for d in read_corpus(folder)} == {
-        "en.docx": ("", "Wings\nSupersonic lift\ndrag\nthrust"),
-        "en.pdf": ("", "Heat transfer in turbulent gases\n\nSecond page"),
-        "web/en.html": ("Tides", "The moon\npulls oceans & seas\ndaily\nebb\nflow"),
-        "web/zh.HTM": ("茶", "乌龙茶产于福建\n绿茶\n红茶"),
-        "zh.docx": ("", "合同\n违约责任\n甲方\n乙方"),
-        "zh.pdf": ("", "概述\n搜索引擎的排序算法依赖自然语言处理技术"),
+        "en.docx": ("en", "# Wings\nSupersonic lift\ndrag\tthrust"),
+        "en.pdf": ("en", "Heat transfer in turbulent gases\n\fSecond page"),
+        "web/en.html": ("Tides - en", "# The moon\npulls oceans & seas\ndaily\nebb\nflow"),
+        "web/zh.HTM": ("茶 - zh", "乌龙茶产于福建\n绿茶\n红茶"),
+        "zh.docx": ("zh", "# 合同\n违约责任\n甲方\t乙方"),
+        "zh.pdf": ("zh", "概述\n搜索引擎的排序算法依赖自然语言处理技术"),
     }
 
 
@@ -99,11 +103,177 @@ def test_files_without_text_are_reported_by_name(folder, write):
             list(read_corpus(folder / name))
 
 
+def text_of(path, **options):
+    (document,) = read_corpus(path, **options)
+    return document.text
+
+
+def cited(path, query):
+    with Index.build(path, passages=200) as index:
+        (hit,) = index.search(query)
+        assert index.get(path.as_posix()) == next(iter(read_corpus(path)))
+    return {key: hit.metadata[key] for key in hit.metadata.keys() - FACTS}
+
+
 @frameworks
-def test_html_in_a_named_encoding(write):
-    library("selectolax")
-    path = write("a.html", '<meta charset="gbk"><p>中文'.encode("gbk"))
-    assert [document.text for document in read_corpus(path, encoding="gbk")] == ["中文"]
+@pytest.mark.parametrize(
+    ("start", "encoding", "options"),
+    [
+        ("", "gbk", {"encoding": "gbk"}),
+        ('<meta charset="gb2312">', "gbk", {}),
+        ('<meta charset="gb2312">', "utf-8", {}),
+        ('<meta http-equiv="Content-Type" content="text/html; charset=gbk">', "gbk", {}),
+        ('<?xml version="1.0" encoding="GBK"?>', "gbk", {}),
+        ("", "utf-16", {}),
+    ],
+)
+def test_the_encoding_of_html(start, encoding, options, write):
+    assert text_of(write("a.html", f"{start}<p>中文堃".encode(encoding)), **options) == "中文堃"
+
+
+@frameworks
+@pytest.mark.parametrize(
+    ("lines", "text"),
+    [
+        ("one stainless-\nsteel bracket", "one stainless-steel bracket"),
+        ("a well-\nknown manage-\nment con-\ntract", "a well-known management contract"),
+        ("by Hewlett-\nPackard", "by Hewlett-Packard"),
+        ("die Versiche-\nrung", "die Versicherung"),
+        ("data-base or data-\nbase", "data-base or data-base"),
+    ],
+)
+def test_a_hyphen_at_the_end_of_a_line(lines, text, tmp_path):
+    write_pdf(tmp_path / "a.pdf", lines)
+    assert text_of(tmp_path / "a.pdf") == text
+
+
+@frameworks
+def test_raised_text_is_apart_from_its_word(write, tmp_path):
+    markup = "Lindqvist<sup>1</sup> and <sup>2</sup>Wu on the 1<sup>st</sup> km<sup>2</sup> of B12"
+    runs = re.split("</?sup>", markup)
+    write("a.html", markup)
+    document = library("docx").Document()
+    paragraph = document.add_paragraph()
+    for place, run in enumerate(runs):
+        paragraph.add_run(run).font.superscript = place % 2 == 1
+    document.save(tmp_path / "a.docx")
+    platypus = library("reportlab.platypus")
+    platypus.SimpleDocTemplate(str(tmp_path / "a.pdf")).build([platypus.Paragraph(markup)])
+    write_epub(tmp_path / "a.epub", f"<p>{markup}</p>")
+    found = [" ".join(document.text.split()) for document in read_corpus(tmp_path)]
+    assert found == ["Lindqvist 1 and 2 Wu on the 1st km2 of B12"] * 4
+
+
+def write_epub(path, content):
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("mimetype", "application/epub+zip")
+        book.writestr(
+            "META-INF/container.xml",
+            '<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container"><rootfiles>'
+            '<rootfile full-path="a.opf"/></rootfiles></container>',
+        )
+        book.writestr(
+            "a.opf",
+            '<package xmlns="http://www.idpf.org/2007/opf"><manifest><item id="a" href="a.xhtml" '
+            'media-type="application/xhtml+xml"/></manifest><spine><itemref idref="a"/></spine>'
+            "</package>",
+        )
+        book.writestr(
+            "a.xhtml", f'<html xmlns="http://www.w3.org/1999/xhtml"><body>{content}</body></html>'
+        )
+
+
+@frameworks
+@pytest.mark.parametrize(
+    ("xml", "text"),
+    [
+        ('<w:fldSimple w:instr="X"><w:r><w:t>North</w:t></w:r></w:fldSimple>', "North"),
+        ('<w:r><w:t>end</w:t><w:br w:type="column"/><w:t>start</w:t></w:r>', "end\nstart"),
+        (
+            '<w:r><w:ruby><w:rubyPr><w:rubyAlign w:val="center"/></w:rubyPr><w:rt><w:r><w:t>kyo'
+            "</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>京</w:t></w:r></w:rubyBase></w:ruby></w:r>",
+            "京",
+        ),
+    ],
+)
+def test_all_the_text_of_a_word_paragraph(xml, text, tmp_path):
+    docx = library("docx")
+    document = docx.Document()
+    paragraph = docx.oxml.parse_xml(f"<w:p {docx.oxml.ns.nsdecls('w')}>{xml}</w:p>")
+    document.element.body.insert(0, paragraph)
+    document.save(tmp_path / "a.docx")
+    assert text_of(tmp_path / "a.docx") == text
+
+
+@frameworks
+def test_a_pdf_has_its_form_values_pages_and_bookmarks(tmp_path):
+    canvas = library("reportlab.pdfgen.canvas").Canvas(str(tmp_path / "a.pdf"))
+    canvas.showPage()
+    canvas.drawString(50, 700, "2 Applicant")
+    canvas.drawString(50, 680, "# not a heading")
+    canvas.bookmarkPage("a")
+    canvas.addOutlineEntry("Applicant", "a")
+    canvas.acroForm.textfield(name="name", value="Marlowe", x=50, y=600)
+    canvas.acroForm.textfield(name="pin", value="hunter", fieldFlags="password", x=50, y=500)
+    canvas.showPage()
+    canvas.drawString(50, 700, "Signature")
+    canvas.save()
+    assert cited(tmp_path / "a.pdf", "marlowe") == {"page": 2, "headings": ["2 Applicant"]}
+    assert cited(tmp_path / "a.pdf", "signature hunter") == {"page": 3, "headings": ["2 Applicant"]}
+
+
+@frameworks
+def test_slides_sheets_and_chapters_are_cited(tmp_path):
+    deck = library("pptx").Presentation()
+    for layout in (1, 6, 6):
+        slide = deck.slides.add_slide(deck.slide_layouts[layout])
+    deck.slides[0].shapes.title.text = "Budget"
+    deck.slides[0].notes_slide.notes_text_frame.text = "spoken"
+    slide.shapes.add_textbox(0, 0, 9, 9).text_frame.text = "untitled"
+    deck.save(path := tmp_path / "a.pptx")
+    assert cited(path, "spoken") == {"page": 1, "slide": 1, "headings": ["Budget"]}
+    assert cited(path, "untitled") == {"page": 3, "slide": 3, "headings": []}
+
+    book = library("openpyxl").Workbook()
+    book.active.title = "R&D"
+    book.active.append(["# of pumps", 12])
+    book.save(path := tmp_path / "a.xlsx")
+    assert cited(path, "pumps") == {"page": 1, "sheet": "R&D", "headings": ["R&D"]}
+    book.create_sheet("库存").append(["valves"])
+    book.save(path)
+    assert cited(path, "valves") == {"page": 2, "sheet": "库存", "headings": ["库存"]}
+
+    write_epub(path := tmp_path / "a.epub", "<h1>Sea</h1><p>salt</p><h2>Whales</h2><p>krill</p>")
+    assert cited(path, "krill") == {"headings": ["Sea", "Whales"]}
+
+
+@frameworks
+def test_published_files():
+    found = {document.id: document for document in read_corpus(data("documents"))}
+    assert len(found) == 7
+    assert "brand-name" in found["benefits.pdf"].text
+    assert "Topsakal 1" in found["langchain-zh.pdf"].text
+
+
+@frameworks
+@posix_only
+def test_workers_give_the_same_and_outlive_a_reader_that_crashes(folder, write, monkeypatch):
+    def read(cores):
+        return [d for batch in read_corpus(folder).batches(cores=cores) for d in batch.documents]
+
+    def crashing(root, files, options, read=parallel._read):
+        if any(file.name == "en.pdf" for file in files):
+            os._exit(1)
+        return read(root, files, options)
+
+    write("notes.txt", "read in this process")
+    expected = read(1)
+    monkeypatch.setattr(parallel, "_WORTH_WORKERS", 0)
+    monkeypatch.setattr(parallel, "_WORK_PER_TASK", 60_000)
+    assert read(2) == expected
+    monkeypatch.setattr(parallel, "_read", crashing)
+    with pytest.warns(UserWarning, match=r"en\.pdf crashed its reader"):
+        assert read(2) == [document for document in expected if document.id != "en.pdf"]
 
 
 @frameworks
@@ -121,7 +291,7 @@ def test_files_past_the_limits_are_refused(folder, write, monkeypatch):
     ("name", "module", "extra"),
     [
         ("a.pdf", "pypdfium2", "files"),
-        ("a.docx", "mammoth", "files"),
+        ("a.docx", "anydoc", "files"),
         ("a.html", "selectolax.lexbor", "files"),
         ("a.parquet", "pyarrow", "parquet"),
     ],

@@ -109,7 +109,7 @@ def test_a_long_text_without_sentences_loses_nothing(unit):
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(
-    st.lists(st.text("ab Z.。好😀\u0301\n\r\t\u3000", max_size=80), min_size=1, max_size=8),
+    st.lists(st.text("ab Z#\f.。好😀\u0301\n\r\t\u3000", max_size=80), min_size=1, max_size=8),
     st.integers(1, 30),
     st.integers(0, 29),
 )
@@ -210,3 +210,65 @@ def test_numbered_documents_keep_their_numbers_apart():
 def test_refusals(attempt, message):
     with pytest.raises(lb.InputError, match=message):
         attempt()
+
+
+GUIDE = """---
+title: front matter
+---
+Before any heading.
+
+# Pumps
+
+## Why **prime** it?
+
+{long}
+
+```sh
+# a comment
+```
+
+Seals
+-----
+Replace the gasket.
+
+# Valves
+Turn the wheel.
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_passages_start_at_headings_and_carry_them(newline):
+    text = GUIDE.format(long="Fill the casing with water. " * 8).replace("\n", newline)
+    original = lb.Document("g", text, "Guide", {"path": "g.md", "folder": [], "type": "md"})
+    with lb.Index.build([original], passages=120) as index:
+        found = sorted(index.documents(), key=lambda each: each.passage.start)
+        assert [(each.text.split()[0], each.metadata["headings"]) for each in found] == [
+            ("---", []),
+            ("#", ["Pumps", "Why prime it?"]),
+            ("Fill", ["Pumps", "Why prime it?"]),
+            ("Fill", ["Pumps", "Why prime it?"]),
+            ("Seals", ["Pumps", "Seals"]),
+            ("#", ["Valves"]),
+        ]
+        assert "Fill" in found[1].text
+        (hit,) = index.search("pumps gasket", operator="and")
+        assert hit.title == "Guide > Pumps > Seals"
+        assert index.get("g") == original
+
+
+def test_no_heading_of_the_manual_ends_a_passage():
+    with lb.Index.build(support.ROOT / "docs", passages=1000) as index:
+        endings = [each.text.rpartition("\n")[2] for each in index.documents()]
+    assert len(endings) > 50
+    assert [line for line in endings if line.startswith("##")] == []
+
+
+def test_what_counts_as_a_heading_depends_on_the_type(tmp_path):
+    (tmp_path / "a.py").write_text("# comment\nheat = 1")
+    (tmp_path / "b.rst").write_text("===\nTop\n===\n\nPart\n====\n\nheat")
+    with lb.Index.build(tmp_path, passages=100) as index:
+        index.add([{"id": "c", "text": "One.\f# Two\nheat", "page": "mine"}])
+        found = {hit.id[0]: hit.metadata for hit in index.search("heat")}
+        assert (found["a"]["headings"], found["b"]["headings"]) == ([], ["Top", "Part"])
+        assert found["c"] == {"page": "mine", "headings": ["Two"]}
+        assert index.get("c").metadata == {"page": "mine"}

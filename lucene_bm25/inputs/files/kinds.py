@@ -1,0 +1,46 @@
+"""Which files have text, by their names."""
+
+import re
+
+from ..text_files import COMPRESSED
+
+HTML = frozenset({"html", "htm", "xhtml"})
+SLIDES = frozenset({"pptx", "pptm", "ppsx"})
+SHEETS = frozenset({"xlsx", "xlsm", "xls", "ods"})
+OFFICE = SLIDES | SHEETS | {"docx", "docm", "doc", "odt", "rtf", "epub", "ppt", "odp"}
+EXTRACTED = HTML | OFFICE | {"pdf"}
+MARKDOWN = frozenset({"md", "markdown", "mdx", "qmd", "rmd", "ipynb"})
+# These hold records and are of no use as one text. The others in DATA may be either.
+RECORDS = frozenset({"jsonl", "ndjson", "parquet", "pq"})
+DATA = RECORDS | {"json", "csv", "tsv", "tab"}
+
+_PROSE = "txt text rst adoc asciidoc org tex bib typ textile wiki log srt vtt po diff patch"
+_CONFIGURATION = """
+    cfg cmake conf config csproj dockerfile gradle hcl ini json5 jsonc mk nix plist properties
+    service tf toml xml xsd xsl xslt yaml yml
+"""
+_CODE = """
+    asm astro awk bash bat c cc cjs clj cljs cmd cpp cs css cu cxx dart el elm erb erl ex exs f f90
+    fish fs go gql graphql groovy h hh hpp hs j2 java jinja jl js jsp jsx kt kts less lisp lua m
+    mjs ml mm mts nim pas php pl pm proto ps1 py pyi pyx r rb rs sass scala scm scss sh sol sql sv
+    svelte swift tcl thrift ts tsx v vb vhd vim vue zig zsh
+"""
+TEXT = MARKDOWN | (DATA - RECORDS) | {*f"{_PROSE} {_CONFIGURATION} {_CODE}".split()}
+KNOWN = TEXT | EXTRACTED | RECORDS
+
+ABOUT_A_FOLDER = re.compile(r"(?i)(readme|licen[cs]e|notice|copying|citation|changelog)\b")
+_TEXT_NAME = re.compile(
+    r"(?i)(readme|licen[cs]e|notice|copying|changelog|changes|authors|contributing|todo|install"
+    r"|news|(gnumake|make|docker|container|jenkins|gem|rake|just|proc|vagrant)file)(\.\w+)?"
+)
+
+
+def file_type(name: str) -> str:
+    """A file's extension, in lower case and without that of a compressor; "txt" for a README."""
+    name = name.rpartition("/")[2].lower()
+    if name.endswith(COMPRESSED):
+        name = name.rpartition(".")[0]
+    stem, _, extension = name.rpartition(".")
+    if extension not in KNOWN and _TEXT_NAME.fullmatch(name):
+        return "txt"
+    return extension if stem else ""

@@ -1,0 +1,196 @@
+"""One sync: finding what differs between a folder and an index, and applying it."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from ..documents import Document
+from ..errors import InputError
+from ..inputs.files.listing import File, Listing, list_files
+from ..inputs.files.parallel import read_files
+from ..inputs.folder_corpus import (
+    beir_corpus,
+    document_batches,
+    find_shards,
+    nothing_to_read,
+    sort_by_type,
+    warn_of_skipped,
+)
+from ..inputs.records import Converter
+from ..inputs.roles import ReadOptions, as_strings, make_options
+from ..search.filters import parse_where
+from ..search.searcher import Searcher
+from ..storage.folders import as_path
+from .ledger import SOURCE_KEY, Account, Change, Entry, Ledger
+
+
+class Changes(msgspec.Struct, frozen=True):
+    """What a sync did.
+
+    `added`, `changed` and `removed` are sorted lists of ids; a renamed file is removed and added.
+    `skipped` gives, by path, why a file that may hold text was not read. Such a file keeps the text
+    that it had in the index, unless it is now blank.
+    """
+
+    added: list[str] = []
+    changed: list[str] = []
+    removed: list[str] = []
+    skipped: dict[str, str] = {}
+
+
+def sync_options(
+    include: object, exclude: object, encoding: str | None, format: str | None
+) -> ReadOptions:
+    """The options of a sync, checked."""
+    options = make_options(["text"], encoding, format, None)
+    return options._replace(
+        include=as_strings("include", include), exclude=as_strings("exclude", exclude)
+    )
+
+
+def sync_folder(
+    change: Change,
+    index: Searcher,
+    path: str | os.PathLike[str],
+    options: ReadOptions,
+    allow_empty: bool,
+    moved_from: str | os.PathLike[str] | None,
+) -> Changes:
+    """Makes the index's documents from a folder those that a fresh build would give."""
+    root, ledger = as_path(path), Ledger(change, index)
+    if moved_from is not None:
+        _move(ledger, as_path(moved_from), root)
+    is_new = ledger.source_at(root) is None
+    account = ledger.account(root)
+    folder, before = account.folder, account.folder.options
+    folder.read_with(options.over(before))
+    listing = _listing(root, account, allow_empty)
+    due, unchanged = _sorted_by_state(listing.files, account)
+    due, unknown = sort_by_type(due, folder.options)
+    if not due and not unchanged and not allow_empty:
+        if account.held:
+            raise _gone(root, account, "holds no file to read")
+        raise nothing_to_read(root, listing, unknown)
+    if due:
+        _check_holds_documents(root, listing, account)
+    if is_new and not account.held:
+        _check_is_no_copy(root, due, ledger)
+
+    changes = Changes(skipped=listing.passed_over | listing.unreadable)
+    staying = {entry.id for entry in unchanged.values()}
+    changes.skipped.update((name, it.problem) for name, it in unchanged.items() if it.problem)
+    if due:
+        documents = _read(root, due, account, changes, staying)
+        change.add(document_batches(root, documents, Converter(ReadOptions())))
+    gone = _forget_the_gone(account, listing, {*unchanged, *(file.name for file in due)}, staying)
+    if doomed := (account.held | gone) - staying:
+        where = {"$id": sorted(doomed), SOURCE_KEY: account.source}
+        if SOURCE_KEY in change.settings.metadata:
+            change.delete(parse_where(where, change.settings.metadata))
+        changes.removed.extend(sorted(doomed & account.held))
+    if due or doomed or moved_from or folder.options != before:
+        ledger.save(change)
+    changes.added.sort()
+    changes.changed.sort()
+    return changes
+
+
+def _move(ledger: Ledger, old: Path, new: Path) -> None:
+    source, present = ledger.source_at(old), ledger.source_at(new)
+    if source is None and present is None:
+        known = [str(folder.path) for folder in ledger.folders.values()]
+        raise InputError(f"the index knows no folder at {old}, only {known!r:.300}")
+    if source and present not in (None, source):
+        raise InputError(f"the index already has {new} as a folder of its own")
+    if source:
+        ledger.folders[source].place = os.fsencode(new.resolve())
+
+
+def _listing(root: Path, account: Account, allow_empty: bool) -> Listing:
+    if root.is_dir():
+        return list_files(root, account.folder.include, account.folder.exclude)
+    if root.exists():
+        raise InputError(f"{root} is not a folder; a single file is given to add")
+    if not account.held:
+        raise InputError(f"no such folder: {root}")
+    if not allow_empty:
+        raise _gone(root, account, "is missing")
+    return Listing([], {}, {})
+
+
+def _gone(root: Path, account: Account, state: str) -> InputError:
+    return InputError(
+        f"{root} {state}, so nothing was removed; to remove the {len(account.held):,} documents "
+        "that came from it, pass allow_empty=True"
+    )
+
+
+def _sorted_by_state(files: list[File], account: Account) -> tuple[list[File], dict[str, Entry]]:
+    """The files that are new or have changed, and the entries of the others."""
+    due, unchanged = [], {}
+    entries, held = account.folder.files, account.held
+    for file in files:
+        entry = entries.get(file.name)
+        if entry and entry.stamp == file[1:] and (entry.id in held or entry.problem):
+            unchanged[file.name] = entry
+        else:
+            due.append(file)
+    return due, unchanged
+
+
+def _check_holds_documents(root: Path, listing: Listing, account: Account) -> None:
+    """A folder whose data files were read as documents before still is, whatever else is gone."""
+    shards = find_shards(root, listing.files, account.folder.options)
+    if (shards or beir_corpus(root)) and not any(account.id_of(file.name) for file in shards):
+        raise InputError(
+            f"{root} holds records, and sync keeps one document for each file; give the folder to "
+            "add or, to read each file as one text, pass format='text'"
+        )
+
+
+def _check_is_no_copy(root: Path, files: list[File], ledger: Ledger) -> None:
+    """Taken for a new folder, one that was moved would be in the index twice."""
+    sizes = {(file.name, file.size) for file in files}
+    for other in ledger.folders.values():
+        same = sum((name, it.stamp[0]) in sizes for name, it in other.files.items() if it.stamp)
+        if 2 * same > len(other.files) and (same > 2 or not other.path.exists()):
+            raise InputError(
+                f"{root} has the files that the index read from {other.path}; if it takes that "
+                f"folder's place, pass moved_from={str(other.path)!r}, or to have both, add it once"
+            )
+
+
+def _read(
+    root: Path, due: list[File], account: Account, changes: Changes, staying: set[str | None]
+) -> Iterator[Document]:
+    """The documents of the files that can be read, with every file noted in the other arguments."""
+    for file, outcome in read_files(root, due, account.folder.options, None):
+        account.enter(file, outcome)
+        if isinstance(outcome, Document):
+            (changes.changed if outcome.id in account.held else changes.added).append(
+                str(outcome.id)
+            )
+            staying.add(outcome.id)
+            yield outcome
+            continue
+        warn_of_skipped(outcome.error)
+        changes.skipped[file.name.encode(errors="replace").decode()] = str(outcome.error)
+        if not outcome.is_blank:
+            staying.add(account.id_of(file.name))
+        elif file.name in account.folder.files:
+            account.folder.files[file.name] = Entry(file[1:], None, str(outcome.error))
+
+
+def _forget_the_gone(
+    account: Account, listing: Listing, present: set[str], staying: set[str | None]
+) -> set[str]:
+    """Returns the ids of files that are no longer there. What could not be listed may still be."""
+    files, unlisted = account.folder.files, listing.unreadable
+    if unlisted:
+        below = tuple(name for name in unlisted if name.endswith("/"))
+        hidden = {name for name in account.names() if name in unlisted or name.startswith(below)}
+        staying.update(map(account.id_of, hidden))
+        present |= hidden
+    return {id for name in files.keys() - present if (id := files.pop(name).id)}

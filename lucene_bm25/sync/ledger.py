@@ -1,0 +1,176 @@
+"""What an index remembers of the folders that it has read, committed with their documents."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+import msgspec
+
+from ..documents import Batch, Document
+from ..inputs.files.listing import File
+from ..inputs.files.parallel import Outcome, Outcomes
+from ..inputs.roles import ReadOptions
+from ..search.filters import Node, Where
+from ..search.searcher import Searcher
+from ..storage.passages import parent_of
+from ..storage.settings import Settings
+
+# In each document's metadata. It, and not the ledger, decides what a sync may remove: a document
+# can be replaced by hand, and an index can be rebuilt from its own documents.
+SOURCE_KEY = "source_folder"
+_ATTACHMENT = "folders"
+_ELSEWHERE = "../"  # no path below a folder starts so
+
+
+class Change(Protocol):
+    """The part of a transaction that is needed here."""
+
+    settings: Settings
+
+    def attachment(self, name: str) -> bytes | None: ...
+    def attach(self, name: str, content: bytes) -> None: ...
+    def add(self, batches: Iterable[Batch]) -> int: ...
+    def delete(self, filter: Node) -> int: ...
+
+
+class Entry(msgspec.Struct, array_like=True, gc=False):
+    """A file as it was when it was last read."""
+
+    stamp: tuple[int, int, int] | None  # its size and times; None if it must be read again
+    id: str | None  # of its document, which may hold an earlier text
+    problem: str | None = None
+
+
+class Folder(msgspec.Struct):
+    """A folder, how it is read, and its files by their paths below it."""
+
+    place: bytes  # its real path, which need not be UTF-8
+    encoding: str | None = None
+    format: str | None = None
+    include: list[str] | None = None
+    exclude: list[str] | None = None
+    files: dict[str, Entry] = {}
+
+    @property
+    def path(self) -> Path:
+        return Path(os.fsdecode(self.place))
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions(self.encoding, self.format, include=self.include, exclude=self.exclude)
+
+    def read_with(self, options: ReadOptions) -> None:
+        """Remembers options. Those that change a file's text make all files due again."""
+        if (options.encoding or "utf-8", options.format) != (self.encoding or "utf-8", self.format):
+            for entry in self.files.values():
+                entry.stamp = None
+        self.encoding, self.format = options.encoding, options.format
+        self.include = list(options.include) if options.include else None
+        self.exclude = list(options.exclude) if options.exclude else None
+
+
+class Ledger:
+    """The folders of an index, by their names in `SOURCE_KEY`. A new index has no arguments."""
+
+    def __init__(self, change: Change | None = None, index: Searcher | None = None) -> None:
+        self._change, self._index = change, index
+
+    @cached_property
+    def folders(self) -> dict[str, Folder]:
+        stored = self._change and self._change.attachment(_ATTACHMENT)
+        return msgspec.json.decode(stored, type=dict[str, Folder]) if stored else {}
+
+    def save(self, change: Change) -> None:
+        """Has the commit keep the ledger, if a folder was read."""
+        if vars(self).get("folders"):
+            change.attach(_ATTACHMENT, msgspec.json.encode(self.folders))
+
+    def source_at(self, root: Path) -> str | None:
+        """The name of the folder at a path, if it is known."""
+        place = os.fsencode(root.resolve())
+        return next((name for name, known in self.folders.items() if known.place == place), None)
+
+    def account(self, root: Path) -> "Account":
+        """The folder at a path, which is entered if it is new."""
+        if (source := self.source_at(root)) is None:
+            place = os.fsencode(real := root.resolve())
+            digest = hashlib.sha256(place).hexdigest()[:8]
+            source = f"{real.name.encode(errors='replace').decode()}-{digest}"
+            while source in self.folders:  # one that has moved away keeps its name
+                source += "+"
+            self.folders[source] = Folder(place)
+        return Account(self, source)
+
+    def enter_folder(self, root: Path, options: ReadOptions, outcomes: Outcomes) -> Outcomes:
+        """Notes the files that a build or an `add` reads."""
+        is_new = self.source_at(root) is None
+        account = self.account(root)
+        if not is_new:  # adding a few files must not make the next sync remove the others
+            earlier = account.folder.options
+            include = earlier.include and options.include and [*earlier.include, *options.include]
+            options = options._replace(include=include and [*dict.fromkeys(include)], exclude=None)
+            options = options.over(earlier._replace(include=None))
+        account.folder.read_with(options)
+        return ((file, account.enter(file, outcome)) for file, outcome in outcomes)
+
+    def held(self, where: Where) -> set[str]:
+        """The ids of the committed documents that pass a filter on `SOURCE_KEY`."""
+        if self._index is None or SOURCE_KEY not in self._index.settings.metadata:
+            return set()
+        ids = self._index.ids(where)
+        return set(map(parent_of, ids) if self._index.settings.passages else ids)
+
+
+class Account:
+    """One folder's part of the ledger."""
+
+    def __init__(self, ledger: Ledger, source: str) -> None:
+        self.source, self.folder, self._ledger = source, ledger.folders[source], ledger
+        self.held = ledger.held({SOURCE_KEY: source})
+
+    def id_of(self, name: str) -> str | None:
+        """The id that a file's document has been given, if any."""
+        entry = self.folder.files.get(name)
+        return (entry and entry.id) or self._held_by_name.get(name)
+
+    def names(self) -> set[str]:
+        """The paths of the files that the index knows."""
+        return {*self.folder.files, *self._held_by_name}
+
+    def enter(self, file: File, outcome: Outcome) -> Outcome:
+        """Notes a file that was read, and gives its document an id and its source."""
+        id, stamp = self.id_of(file.name), file[1:]
+        if isinstance(outcome, Document):
+            outcome.id = id or self._new_id(file.name)
+            outcome.metadata[SOURCE_KEY] = self.source
+            self.folder.files[file.name] = Entry(stamp, outcome.id)
+        elif is_unicode(file.name):
+            problem = str(outcome.error).encode(errors="replace").decode()
+            is_due = outcome.may_pass or (outcome.is_blank and id is not None)
+            self.folder.files[file.name] = Entry(None if is_due else stamp, id, problem)
+        return outcome
+
+    def _new_id(self, name: str) -> str:
+        """The file's path, unless a file of another folder has that id."""
+        if name not in self._taken:
+            return name
+        short = f"{_ELSEWHERE}{self.source.rpartition('-')[0] or self.source}/{name}"
+        return short if short not in self._taken else f"{_ELSEWHERE}{self.source}/{name}"
+
+    @cached_property
+    def _held_by_name(self) -> dict[str, str]:
+        return {id.split("/", 2)[-1] if id.startswith(_ELSEWHERE) else id: id for id in self.held}
+
+    @cached_property
+    def _taken(self) -> set[str | None]:
+        others = (folder for folder in self._ledger.folders.values() if folder is not self.folder)
+        committed = self._ledger.held({SOURCE_KEY: {"$exists": True}}) - self.held
+        return {*committed, *(entry.id for folder in others for entry in folder.files.values())}
+
+
+def is_unicode(name: str) -> bool:
+    """False for a file's name in a legacy encoding, which no id or JSON can hold."""
+    return name.encode(errors="replace").decode() == name
