@@ -80,7 +80,12 @@ def sort_by_type(files: Iterable[File], options: ReadOptions) -> tuple[list[File
     """The files that may have text, and the names of the others."""
     known, unknown = [], []
     for file in files:
-        if options.format or kinds.file_type(file.name) in kinds.KNOWN:
+        stem, _, extension = file.name.rpartition(".")  # enough for most files, and quicker
+        if (
+            (stem and extension in kinds.KNOWN)
+            or options.format
+            or kinds.file_type(file.name) in kinds.KNOWN
+        ):
             known.append(file)
         else:
             unknown.append(file.name)

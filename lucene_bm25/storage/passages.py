@@ -154,3 +154,9 @@ def join(stored: Iterable[str]) -> Document:
 def parent_of(passage_id: str) -> str:
     """The id of a passage's document."""
     return passage_id.rpartition("#")[0]
+
+
+def neighbours(passage_id: str, before: int, after: int) -> list[str]:
+    """The ids of a passage and of those around it, of which the last may not exist."""
+    parent, _, own = passage_id.rpartition("#")
+    return [f"{parent}#{at}" for at in range(max(int(own) - before, 0), int(own) + after + 1)]

@@ -1,6 +1,6 @@
 """Keeping an index in step with folders."""
 
-from .changes import Changes, sync_folder, sync_options
+from .changes import Changes, if_unchanged, sync_folder, sync_options
 from .ledger import Ledger
 
-__all__ = ["Changes", "Ledger", "sync_folder", "sync_options"]
+__all__ = ["Changes", "Ledger", "if_unchanged", "sync_folder", "sync_options"]

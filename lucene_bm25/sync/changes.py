@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from ..documents import Document
-from ..errors import InputError
+from ..errors import DamagedIndexError, InputError
 from ..inputs.files.listing import File, Listing, list_files
 from ..inputs.files.parallel import read_files
 from ..inputs.folder_corpus import (
@@ -20,10 +20,11 @@ from ..inputs.folder_corpus import (
 )
 from ..inputs.records import Converter
 from ..inputs.roles import ReadOptions, as_strings, make_options
+from ..search.commit import Commit
 from ..search.filters import parse_where
 from ..search.searcher import Searcher
 from ..storage.folders import as_path
-from .ledger import SOURCE_KEY, Account, Change, Entry, Ledger
+from .ledger import SOURCE_KEY, Account, Change, Entry, Ledger, digest_of
 
 
 class Changes(msgspec.Struct, frozen=True):
@@ -62,10 +63,10 @@ def sync_folder(
     root, ledger = as_path(path), Ledger(change, index)
     if moved_from is not None:
         _move(ledger, as_path(moved_from), root)
-    is_new = ledger.source_at(root) is None
+    source = ledger.source_at(root)
     account = ledger.account(root)
     folder, before = account.folder, account.folder.options
-    folder.read_with(options.over(before))
+    account.read_with(options.over(before))
     listing = _listing(root, account, allow_empty)
     due, unchanged = _sorted_by_state(listing.files, account)
     due, unknown = sort_by_type(due, folder.options)
@@ -75,7 +76,7 @@ def sync_folder(
         raise nothing_to_read(root, listing, unknown)
     if due:
         _check_holds_documents(root, listing, account)
-    if is_new and not account.held:
+    if source is None and not account.held:
         _check_is_no_copy(root, due, ledger)
 
     changes = Changes(skipped=listing.passed_over | listing.unreadable)
@@ -84,17 +85,42 @@ def sync_folder(
     if due:
         documents = _read(root, due, account, changes, staying)
         change.add(document_batches(root, documents, Converter(ReadOptions())))
-    gone = _forget_the_gone(account, listing, {*unchanged, *(file.name for file in due)}, staying)
-    if doomed := (account.held | gone) - staying:
+    absent = account.files.keys() - unchanged - {file.name for file in due}
+    gone = _forget(account, absent, listing, staying)
+    if doomed := (account.held - staying) | (gone - staying):
         where = {"$id": sorted(doomed), SOURCE_KEY: account.source}
         if SOURCE_KEY in change.settings.metadata:
             change.delete(parse_where(where, change.settings.metadata))
         changes.removed.extend(sorted(doomed & account.held))
-    if due or doomed or moved_from or folder.options != before:
+    if due or doomed or absent or moved_from or folder.options != before:
         ledger.save(change)
     changes.added.sort()
     changes.changed.sort()
     return changes
+
+
+def if_unchanged(
+    commit: Commit, index: Searcher, path: str | os.PathLike[str], options: ReadOptions
+) -> Changes | None:
+    """The usual answer, without a lock or a commit, for little more than listing the folder."""
+    root, ledger = as_path(path), Ledger(commit, index)
+    try:
+        source = ledger.source_at(root)
+    except DamagedIndexError:  # or replaced by now; under the lock it shows which
+        return None
+    if source is None or not root.is_dir():
+        return None
+    folder = ledger.folders[source]
+    if not folder.documents or options.over(folder.options) != folder.options:
+        return None
+    listing = list_files(root, folder.include, folder.exclude)
+    files, _ = sort_by_type(listing.files, folder.options)
+    try:
+        if digest_of(files) != folder.digest or ledger.count(source) != folder.documents:
+            return None
+    except UnicodeEncodeError:  # a name that is not UTF-8
+        return None
+    return Changes(skipped=listing.passed_over | listing.unreadable | folder.problems)
 
 
 def _move(ledger: Ledger, old: Path, new: Path) -> None:
@@ -130,10 +156,10 @@ def _gone(root: Path, account: Account, state: str) -> InputError:
 def _sorted_by_state(files: list[File], account: Account) -> tuple[list[File], dict[str, Entry]]:
     """The files that are new or have changed, and the entries of the others."""
     due, unchanged = [], {}
-    entries, held = account.folder.files, account.held
+    entries, held = account.files, account.held
     for file in files:
         entry = entries.get(file.name)
-        if entry and entry.stamp == file[1:] and (entry.id in held or entry.problem):
+        if entry and entry.stamp == file and (entry.id in held or entry.problem):
             unchanged[file.name] = entry
         else:
             due.append(file)
@@ -153,9 +179,10 @@ def _check_holds_documents(root: Path, listing: Listing, account: Account) -> No
 def _check_is_no_copy(root: Path, files: list[File], ledger: Ledger) -> None:
     """Taken for a new folder, one that was moved would be in the index twice."""
     sizes = {(file.name, file.size) for file in files}
-    for other in ledger.folders.values():
-        same = sum((name, it.stamp[0]) in sizes for name, it in other.files.items() if it.stamp)
-        if 2 * same > len(other.files) and (same > 2 or not other.path.exists()):
+    for source, other in ledger.folders.items():
+        known = ledger.files[source]
+        same = sum((name, it.stamp.size) in sizes for name, it in known.items() if it.stamp)
+        if 2 * same > len(known) and (same > 2 or not other.path.exists()):
             raise InputError(
                 f"{root} has the files that the index read from {other.path}; if it takes that "
                 f"folder's place, pass moved_from={str(other.path)!r}, or to have both, add it once"
@@ -179,18 +206,17 @@ def _read(
         changes.skipped[file.name.encode(errors="replace").decode()] = str(outcome.error)
         if not outcome.is_blank:
             staying.add(account.id_of(file.name))
-        elif file.name in account.folder.files:
-            account.folder.files[file.name] = Entry(file[1:], None, str(outcome.error))
+        elif file.name in account.files:
+            account.files[file.name] = Entry(file, None, str(outcome.error))
 
 
-def _forget_the_gone(
-    account: Account, listing: Listing, present: set[str], staying: set[str | None]
+def _forget(
+    account: Account, absent: set[str], listing: Listing, staying: set[str | None]
 ) -> set[str]:
     """Returns the ids of files that are no longer there. What could not be listed may still be."""
-    files, unlisted = account.folder.files, listing.unreadable
-    if unlisted:
+    if unlisted := listing.unreadable:
         below = tuple(name for name in unlisted if name.endswith("/"))
         hidden = {name for name in account.names() if name in unlisted or name.startswith(below)}
         staying.update(map(account.id_of, hidden))
-        present |= hidden
-    return {id for name in files.keys() - present if (id := files.pop(name).id)}
+        absent -= hidden
+    return {id for name in absent if (id := account.files.pop(name).id)}

@@ -13,6 +13,7 @@ from ..documents import Batch, Document
 from ..inputs.files.listing import File
 from ..inputs.files.parallel import Outcome, Outcomes
 from ..inputs.roles import ReadOptions
+from ..search.commit import Commit
 from ..search.filters import Node, Where
 from ..search.searcher import Searcher
 from ..storage.passages import parent_of
@@ -21,7 +22,6 @@ from ..storage.settings import Settings
 # In each document's metadata. It, and not the ledger, decides what a sync may remove: a document
 # can be replaced by hand, and an index can be rebuilt from its own documents.
 SOURCE_KEY = "source_folder"
-_ATTACHMENT = "folders"
 _ELSEWHERE = "../"  # no path below a folder starts so
 
 
@@ -39,20 +39,25 @@ class Change(Protocol):
 class Entry(msgspec.Struct, array_like=True, gc=False):
     """A file as it was when it was last read."""
 
-    stamp: tuple[int, int, int] | None  # its size and times; None if it must be read again
+    stamp: File | None  # None if it must be read again
     id: str | None  # of its document, which may hold an earlier text
     problem: str | None = None
 
 
+Files = dict[str, Entry]  # by their paths below the folder
+
+
 class Folder(msgspec.Struct):
-    """A folder, how it is read, and its files by their paths below it."""
+    """A folder, how it is read, and enough of its files to tell quickly that none has changed."""
 
     place: bytes  # its real path, which need not be UTF-8
     encoding: str | None = None
     format: str | None = None
     include: list[str] | None = None
     exclude: list[str] | None = None
-    files: dict[str, Entry] = {}
+    digest: str | None = None  # of the files as they were read; None if one is due again
+    documents: int = 0
+    problems: dict[str, str] = {}
 
     @property
     def path(self) -> Path:
@@ -62,31 +67,45 @@ class Folder(msgspec.Struct):
     def options(self) -> ReadOptions:
         return ReadOptions(self.encoding, self.format, include=self.include, exclude=self.exclude)
 
-    def read_with(self, options: ReadOptions) -> None:
-        """Remembers options. Those that change a file's text make all files due again."""
-        if (options.encoding or "utf-8", options.format) != (self.encoding or "utf-8", self.format):
-            for entry in self.files.values():
-                entry.stamp = None
-        self.encoding, self.format = options.encoding, options.format
-        self.include = list(options.include) if options.include else None
-        self.exclude = list(options.exclude) if options.exclude else None
+    def summarize(self, files: Files) -> None:
+        stamps = [entry.stamp for _, entry in sorted(files.items()) if entry.stamp]
+        self.digest = digest_of(stamps) if len(stamps) == len(files) else None
+        self.documents = sum(entry.id is not None for entry in files.values())
+        self.problems = {name: entry.problem for name, entry in files.items() if entry.problem}
+
+
+def digest_of(files: list[File]) -> str:
+    """Of their names, sizes and times."""
+    return hashlib.sha256(msgspec.msgpack.encode(files)).hexdigest()
 
 
 class Ledger:
     """The folders of an index, by their names in `SOURCE_KEY`. A new index has no arguments."""
 
-    def __init__(self, change: Change | None = None, index: Searcher | None = None) -> None:
+    def __init__(
+        self, change: Change | Commit | None = None, index: Searcher | None = None
+    ) -> None:
         self._change, self._index = change, index
+        self._opened: set[str] = set()
 
     @cached_property
     def folders(self) -> dict[str, Folder]:
-        stored = self._change and self._change.attachment(_ATTACHMENT)
+        stored = self._change and self._change.attachment("folders")
         return msgspec.json.decode(stored, type=dict[str, Folder]) if stored else {}
+
+    @cached_property
+    def files(self) -> dict[str, Files]:
+        """Each folder's. They are many, so they are stored apart and loaded only when needed."""
+        stored = self._change and self._change.attachment("files")
+        return msgspec.json.decode(stored, type=dict[str, Files]) if stored else {}
 
     def save(self, change: Change) -> None:
         """Has the commit keep the ledger, if a folder was read."""
-        if vars(self).get("folders"):
-            change.attach(_ATTACHMENT, msgspec.json.encode(self.folders))
+        for source in self._opened:
+            self.folders[source].summarize(self.files[source])
+        if self._opened:
+            change.attach("folders", msgspec.json.encode(self.folders))
+            change.attach("files", msgspec.json.encode(self.files))
 
     def source_at(self, root: Path) -> str | None:
         """The name of the folder at a path, if it is known."""
@@ -102,6 +121,7 @@ class Ledger:
             while source in self.folders:  # one that has moved away keeps its name
                 source += "+"
             self.folders[source] = Folder(place)
+        self._opened.add(source)
         return Account(self, source)
 
     def enter_folder(self, root: Path, options: ReadOptions, outcomes: Outcomes) -> Outcomes:
@@ -113,8 +133,12 @@ class Ledger:
             include = earlier.include and options.include and [*earlier.include, *options.include]
             options = options._replace(include=include and [*dict.fromkeys(include)], exclude=None)
             options = options.over(earlier._replace(include=None))
-        account.folder.read_with(options)
+        account.read_with(options)
         return ((file, account.enter(file, outcome)) for file, outcome in outcomes)
+
+    def count(self, source: str) -> int:
+        """How many committed documents come from a folder."""
+        return len(self.held({SOURCE_KEY: source}))
 
     def held(self, where: Where) -> set[str]:
         """The ids of the committed documents that pass a filter on `SOURCE_KEY`."""
@@ -129,28 +153,42 @@ class Account:
 
     def __init__(self, ledger: Ledger, source: str) -> None:
         self.source, self.folder, self._ledger = source, ledger.folders[source], ledger
+        self.files = ledger.files.setdefault(source, {})
         self.held = ledger.held({SOURCE_KEY: source})
+
+    def read_with(self, options: ReadOptions) -> None:
+        """Remembers options. Those that change a file's text make all files due again."""
+        folder = self.folder
+        if (options.encoding or "utf-8", options.format) != (
+            folder.encoding or "utf-8",
+            folder.format,
+        ):
+            for entry in self.files.values():
+                entry.stamp = None
+        folder.encoding, folder.format = options.encoding, options.format
+        folder.include = list(options.include) if options.include else None
+        folder.exclude = list(options.exclude) if options.exclude else None
 
     def id_of(self, name: str) -> str | None:
         """The id that a file's document has been given, if any."""
-        entry = self.folder.files.get(name)
+        entry = self.files.get(name)
         return (entry and entry.id) or self._held_by_name.get(name)
 
     def names(self) -> set[str]:
         """The paths of the files that the index knows."""
-        return {*self.folder.files, *self._held_by_name}
+        return {*self.files, *self._held_by_name}
 
     def enter(self, file: File, outcome: Outcome) -> Outcome:
         """Notes a file that was read, and gives its document an id and its source."""
-        id, stamp = self.id_of(file.name), file[1:]
+        id = self.id_of(file.name)
         if isinstance(outcome, Document):
             outcome.id = id or self._new_id(file.name)
             outcome.metadata[SOURCE_KEY] = self.source
-            self.folder.files[file.name] = Entry(stamp, outcome.id)
+            self.files[file.name] = Entry(file, outcome.id)
         elif is_unicode(file.name):
             problem = str(outcome.error).encode(errors="replace").decode()
             is_due = outcome.may_pass or (outcome.is_blank and id is not None)
-            self.folder.files[file.name] = Entry(None if is_due else stamp, id, problem)
+            self.files[file.name] = Entry(None if is_due else file, id, problem)
         return outcome
 
     def _new_id(self, name: str) -> str:
@@ -166,9 +204,9 @@ class Account:
 
     @cached_property
     def _taken(self) -> set[str | None]:
-        others = (folder for folder in self._ledger.folders.values() if folder is not self.folder)
+        others = (files for files in self._ledger.files.values() if files is not self.files)
         committed = self._ledger.held({SOURCE_KEY: {"$exists": True}}) - self.held
-        return {*committed, *(entry.id for folder in others for entry in folder.files.values())}
+        return {*committed, *(entry.id for files in others for entry in files.values())}
 
 
 def is_unicode(name: str) -> bool:

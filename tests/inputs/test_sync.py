@@ -92,7 +92,9 @@ def test_only_files_that_changed_are_read(store, docs, write, opened):
     write("docs/gbk.txt", "中文".encode("gbk"))
     with lb.Index.build(docs, store=store) as index:
         opened.clear()
+        files = sorted(index.path.iterdir())
         changes = index.sync(docs)
+        assert sorted(index.path.iterdir()) == files  # nothing was committed
         assert (opened, changes.added, changes.changed, changes.removed) == ([], [], [], [])
         assert "not utf-8" in changes.skipped["gbk.txt"]
         write("docs/a.md", "seal")
@@ -158,14 +160,14 @@ def test_a_folder_that_is_gone_removes_nothing_unasked(is_missing, index, docs, 
 
 
 def test_what_has_become_unreadable_keeps_its_text(index, docs, write, monkeypatch):
-    def scandir(path, real=os.scandir):
-        if str(path).endswith("sub"):
+    def entries(path, real=listing._entries):  # chmod would not stop the superuser
+        if path.name == "sub":
             raise PermissionError(13, "Permission denied")
         return real(path)
 
     write("docs/a.md", b"\xff")
     with monkeypatch.context() as patch:
-        patch.setattr(listing.os, "scandir", scandir)
+        patch.setattr(listing, "_entries", entries)
         for _ in range(2):
             changes = index.sync(docs)
             assert (sorted(changes.skipped), changes.removed) == (["a.md", "sub/"], [])

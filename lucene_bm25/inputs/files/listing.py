@@ -4,15 +4,16 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
-from ...errors import InputError
+import msgspec
+
 from ..text_files import unreadable
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from .patterns import Patterns, gitignores_above, is_left_out, read_gitignore
 
 _HIDDEN = (".", "~$")  # the second starts Office's lock files
 _CLUTTER = frozenset({"__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS"})
@@ -26,7 +27,7 @@ _VENDORING = ("go.mod", "composer.json", "Gemfile", "Cargo.toml")
 _LUCENE_FILE = re.compile(r"segments_[0-9a-z]+|write\.lock")
 
 
-class File(NamedTuple):
+class File(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A file, by its path below the folder, as it was when it was listed."""
 
     name: str
@@ -43,24 +44,16 @@ class Listing(NamedTuple):
     unreadable: dict[str, str]  # files and folders that may hold text, with the cause
 
 
-class _Ignore(NamedTuple):
-    """A .gitignore, and how to turn a path below our folder into one below its own."""
-
-    patterns: "GitIgnoreSpec"
-    add: str = ""
-    drop: int = 0
-
-
 def list_files(
     root: Path, include: Sequence[str] | None, exclude: Sequence[str] | None, gitignore: bool = True
 ) -> Listing:
     """Patterns are written as in .gitignore, and `exclude` has the last word: "!x" keeps x."""
     walk = _Walk(root, include, exclude, gitignore)
-    pending = [("", _ignores_above(root) if gitignore else [])]
+    pending = [("", gitignores_above(root) if gitignore else [])]
     while pending:
         pending += walk.visit(*pending.pop())
     walk.follow_links()
-    walk.listing.files.sort()
+    walk.listing.files.sort(key=attrgetter("name"))
     return walk.listing
 
 
@@ -74,28 +67,32 @@ class _Walk:
     ) -> None:
         self.listing = Listing([], {}, {})
         self._root, self._gitignore = root, gitignore
-        self._include = _patterns("include", include) if include else None
-        self._exclude = [_Ignore(_patterns("exclude", exclude))] if exclude else []
+        self._include = Patterns(include) if include else None
+        self._exclude = [Patterns(exclude)] if exclude else []
         self._links: list[str] = []
 
-    def visit(self, prefix: str, ignores: list[_Ignore]) -> list[tuple[str, list[_Ignore]]]:
+    def visit(self, prefix: str, ignores: list[Patterns]) -> list[tuple[str, list[Patterns]]]:
         """Lists one folder's files, and returns its subfolders with the rules that they inherit."""
         folder = self._root / prefix
         try:
-            with os.scandir(folder) as found:
-                entries = {entry.name: entry for entry in found}
-            if self._gitignore and ".gitignore" in entries:
-                ignores = [*_read_ignore(folder, drop=len(prefix)), *ignores]
+            with _entries(folder) as entries:
+                if self._gitignore and ".gitignore" in entries:
+                    ignores = [*read_gitignore(folder, drop=len(prefix)), *ignores]
+                return self._take(prefix, entries, ignores)
         except OSError as error:
             if not prefix:
                 raise unreadable(folder, error) from None
             self.listing.unreadable[prefix] = str(unreadable(folder, error))
             return []
+
+    def _take(
+        self, prefix: str, entries: dict[str, os.DirEntry[str]], ignores: list[Patterns]
+    ) -> list[tuple[str, list[Patterns]]]:
         rules = self._exclude + ignores
         if prefix and "write.lock" in entries and any(map(_LUCENE_FILE.fullmatch, entries)):
             return []
         is_marked = any(mark in entries for mark in _DEPENDENCY_MARKS)
-        if prefix and is_marked and _is_left_out(prefix, self._exclude, True):
+        if prefix and is_marked and is_left_out(prefix, self._exclude, True):
             return []
         subfolders, files, include = [], self.listing.files, self._include
         for own, entry in entries.items():
@@ -111,7 +108,7 @@ class _Walk:
                 is_generated = own.endswith(_GENERATED)
                 if (rules or is_generated) and self._leaves_out(name, rules, is_generated):
                     continue
-                if include is not None and not include.match_file(name):
+                if include is not None and not include.verdict(name):
                     continue
                 if entry.is_file(follow_symlinks=False):
                     facts = entry.stat()
@@ -124,8 +121,8 @@ class _Walk:
                 self.listing.unreadable[name] = str(unreadable(self._root / name, error))
         return subfolders
 
-    def _leaves_out(self, name: str, rules: list[_Ignore], by_default: bool) -> bool:
-        return _is_left_out(name, self._exclude if by_default else rules, by_default)
+    def _leaves_out(self, name: str, rules: list[Patterns], by_default: bool) -> bool:
+        return is_left_out(name, self._exclude if by_default else rules, by_default)
 
     def follow_links(self) -> None:
         """Only to files that are listed anyway, so that no link brings in what was kept out."""
@@ -136,7 +133,7 @@ class _Walk:
             if not target.is_relative_to(real):
                 cause = "is a link that leads outside the folder"
             elif file := listed.get(target.relative_to(real).as_posix()):
-                self.listing.files.append(file._replace(name=name))
+                self.listing.files.append(msgspec.structs.replace(file, name=name))
                 continue
             elif os.path.isdir(target):  # noqa: PTH112  (Path's raises for want of permission)
                 continue
@@ -145,54 +142,19 @@ class _Walk:
             self.listing.passed_over[name] = f"{self._root / name} {cause}"
 
 
+@contextmanager
+def _entries(folder: Path) -> Iterator[dict[str, os.DirEntry[str]]]:
+    """Through a descriptor where there are such, so that no `stat` walks the whole path again."""
+    with ExitStack() as stack:
+        opened: Any = folder
+        if os.scandir in os.supports_fd:
+            opened = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, opened)
+        yield {entry.name: entry for entry in stack.enter_context(os.scandir(opened))}
+
+
 def _is_junction(entry: os.DirEntry[str]) -> bool:
     """Windows has this second kind of link to a folder."""
     if sys.platform == "win32":
         return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
     return False
-
-
-def _is_left_out(name: str, rules: list[_Ignore], by_default: bool) -> bool:
-    for patterns, add, drop in rules:
-        if (verdict := patterns.check_file(add + name[drop:]).include) is not None:
-            return verdict
-    return by_default
-
-
-def _patterns(option: str, lines: Iterable[str]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return GitIgnoreSpec.from_lines(line.removeprefix("./") for line in lines)
-    except (ValueError, re.error) as error:
-        raise InputError(f"{option} has a pattern that is not valid: {error}") from None
-
-
-def _read_ignore(folder: Path, add: str = "", drop: int = 0) -> list[_Ignore]:
-    path = folder / ".gitignore"
-    if not path.is_file():
-        return []
-    lines = filter(_is_pattern, path.read_text("utf-8-sig", "replace").splitlines())
-    return [_Ignore(_patterns(str(path), lines), add, drop)]
-
-
-def _is_pattern(line: str) -> bool:
-    """Git passes over a line that is not."""
-    try:
-        _patterns("", [line])
-    except InputError:
-        return False
-    return True
-
-
-def _ignores_above(root: Path) -> list[_Ignore]:
-    """Those from a folder up to the top of its repository, unless they ignore the folder."""
-    real = root.resolve()
-    chain = [real, *real.parents]
-    top = next((at for at, folder in enumerate(chain) if os.path.lexists(folder / ".git")), 0)
-    ignores = [
-        ignore
-        for folder in chain[1 : top + 1]
-        for ignore in _read_ignore(folder, add=f"{real.relative_to(folder).as_posix()}/")
-    ]
-    return [] if _is_left_out("", ignores, False) else ignores
