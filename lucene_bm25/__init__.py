@@ -31,6 +31,7 @@ from .scoring import Scoring
 from .search.explanation import Explanation
 from .search.feedback import RM3, Rocchio
 from .storage.passages import Passages
+from .sync import Changes
 
 if TYPE_CHECKING:
     from .checking.report import Cause, Difference, Mismatch, Report
@@ -65,6 +66,7 @@ __all__ = [
     "RM3",
     "Analyzer",
     "Cause",
+    "Changes",
     "DamagedIndexError",
     "Difference",
     "Document",

@@ -3,7 +3,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +23,7 @@ from .storage.folders import as_followed_path
 from .storage.passages import Passages
 from .storage.settings import Fields
 from .storage.temporary import TemporaryFolder
+from .sync import Changes, Ledger, if_unchanged, sync_folder, sync_options
 from .writing import building
 from .writing.lock import DEFAULT_TIMEOUT, checked_timeout
 from .writing.transaction import (
@@ -201,9 +202,38 @@ class Index(Searcher):
             corpus, settings = read_corpus(documents), transaction.settings
             if settings.format > 1 and not (settings.added or settings.columns):
                 transaction.settings = replace(settings, columns=corpus.chosen_columns)
-            batches = numbered(corpus.batches(settings.fields, settings.columns), settings.next_id)
-            transaction.add(without_duplicates(batches, ids))
+            ledger = Ledger(transaction, self)
+            batches = corpus.batches(
+                settings.fields, settings.columns, enter_folder=ledger.enter_folder
+            )
+            transaction.add(without_duplicates(numbered(batches, settings.next_id), ids))
+            ledger.save(transaction)
         return list(ids)
+
+    def sync(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        include: Sequence[str] | None = None,
+        exclude: Sequence[str] | None = None,
+        encoding: str | None = None,
+        format: Literal["text"] | None = None,
+        allow_empty: bool = False,
+        moved_from: str | os.PathLike[str] | None = None,
+    ) -> Changes:
+        """Add, replace and remove documents in one commit, to match a folder's files.
+
+        It reads only files that changed, and removes only documents that came from this folder.
+        The options of `read_corpus` are remembered for each folder; an empty list clears patterns.
+        A folder that is missing or empty is an error unless `allow_empty=True`. `moved_from` is
+        the path that the folder had before.
+        """
+        options = sync_options(include, exclude, encoding, format)
+        is_idle = self._turn.holder is None and moved_from is None
+        if is_idle and (changes := if_unchanged(self._latest(), self, folder, options)):
+            return changes
+        with self._changing() as transaction:
+            return sync_folder(transaction, self, folder, options, allow_empty, moved_from)
 
     def delete(
         self, ids: Iterable[str | int] | str | int | None = None, *, where: Where | None = None

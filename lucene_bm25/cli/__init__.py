@@ -12,12 +12,12 @@ import typer
 from ..display import harmless
 from ..errors import Error
 from ..inputs.roles import NoTextColumnError
-from . import baselines, checking, experiments, indexing, inspecting, searching, servers
+from . import baselines, checking, experiments, indexing, inspecting, searching, servers, syncing
 
 # The library's messages name options as Python spells them.
 _PYTHON_OPTION = re.compile(
     r"\b(encoding|format|columns|\w+_column|overwrite|syntax|scoring|combine|operator|fields"
-    r"|analyzer|where)=(?:True\b( \(--\w+\))?)?"
+    r"|analyzer|where|allow_empty|moved_from)=(?:True\b( \(--\w+\))?)?"
 )
 # A server's address may have been typed where a path belongs, and errors repeat paths.
 _LOGIN = re.compile(r"(?<![^\s/'\"])[^\s/'\":@]+:[^\s/]*@(?=[\w\[])")
@@ -48,7 +48,16 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for module in (indexing, searching, inspecting, experiments, baselines, checking, servers):
+    for module in (
+        indexing,
+        syncing,
+        searching,
+        inspecting,
+        experiments,
+        baselines,
+        checking,
+        servers,
+    ):
         for command in module.COMMANDS:
             app.command(command.__name__.removesuffix("_command").replace("_", "-"))(command)
     return app

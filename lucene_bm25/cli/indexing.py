@@ -16,6 +16,7 @@ from ..writing.building import default_analyzer
 from ..writing.lock import DEFAULT_TIMEOUT
 from . import options as shared
 from .output import counted, print_json
+from .syncing import Exclude, Include
 
 Inputs = Annotated[
     list[str], Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
@@ -30,17 +31,15 @@ Collection = Annotated[
 
 
 def _corpus(
-    inputs: list[str], title_column: str | None, reading: dict[str, Any], collection: str | None
+    inputs: list[str], reading: dict[str, Any], collection: str | None, **more: Any
 ) -> Corpus:
     if collection:
         from ..pyserini import read_collection
 
-        if title_column or reading != shared.reading_options():
+        if any(more.values()) or reading != shared.reading_options():
             raise BadParameter("--collection does its own reading, and takes no reading options")
         return read_corpus([read_collection(name, collection) for name in inputs])
-    return read_corpus(
-        [read_corpus(Path(name), title_column=title_column, **reading) for name in inputs]
-    )
+    return read_corpus([read_corpus(Path(name), **more, **reading) for name in inputs])
 
 
 def _report(json: bool, verb: str, count: int, noun: str = "document") -> None:
@@ -72,6 +71,8 @@ def index_command(
     overlap: Annotated[int, Option(help="Characters that passages share.")] = 0,
     via: Annotated[str | None, Option(help="'pyserini' has Pyserini write the index.")] = None,
     title_column: TitleColumn = None,
+    include: Include = None,
+    exclude: Exclude = None,
     collection: Collection = None,
     overwrite: shared.Overwrite = False,
     threads: shared.Threads = None,
@@ -103,7 +104,9 @@ def index_command(
         source = inputs[0]
         options["scoring"] = None if (scoring, k1, b) == (None, None, None) else formula
     else:
-        source = _corpus(inputs, title_column, reading, collection)
+        source = _corpus(
+            inputs, reading, collection, title_column=title_column, include=include, exclude=exclude
+        )
     with Index.build(source, directory, overwrite=overwrite, threads=threads, **options) as index:
         _report(json, "indexed", len(index), "passage" if passages else "document")
 
@@ -114,6 +117,8 @@ def add(
     inputs: Inputs,
     reading: dict[str, Any],
     title_column: TitleColumn = None,
+    include: Include = None,
+    exclude: Exclude = None,
     collection: Collection = None,
     lock_timeout: LockTimeout = DEFAULT_TIMEOUT,
     json: shared.Json = False,
@@ -124,7 +129,10 @@ def add(
     lucene-bm25 add my-index new.jsonl
     """
     index = Index.open(directory, lock_timeout=lock_timeout)
-    _report(json, "added", len(index.add(_corpus(inputs, title_column, reading, collection))))
+    corpus = _corpus(
+        inputs, reading, collection, title_column=title_column, include=include, exclude=exclude
+    )
+    _report(json, "added", len(index.add(corpus)))
 
 
 def delete(

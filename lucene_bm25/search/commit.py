@@ -12,6 +12,7 @@ from ..analysis import Analyzer, Preparer, Tokenizer
 from ..documents import Document
 from ..errors import DamagedIndexError, IndexNotFoundError, InputError, UnsupportedError
 from ..external.anserini import VIA_KEY, external_document, external_options, external_settings
+from ..storage import attachments
 from ..storage.folders import missing_index
 from ..storage.settings import COMMIT_KEY, Settings
 from ..storage.watch import Watch
@@ -57,7 +58,7 @@ class Commit:
             raise missing_index(self.source.path)
         number, self.file, data, self.size, self.lucene_version = self._open_in_engine(previous)
         self.handle = engine.Handle(self.engine, number)
-        self.is_ours = COMMIT_KEY in data
+        self.is_ours, self._data = COMMIT_KEY in data, data
         self.settings = self._read_settings(data, previous)
 
     def _open_in_engine(self, previous: "Commit | None") -> Any:
@@ -89,6 +90,11 @@ class Commit:
                 "this index has another analyzer, and remembers it; to change it, rebuild the index"
             )
         return settings
+
+    def attachment(self, name: str) -> bytes | None:
+        """What a transaction attached under this name. A newer commit may have removed it."""
+        file = self._data.get(attachments.COMMIT_PREFIX + name)
+        return None if file is None else attachments.read(self.source.path, file)
 
     def is_latest(self) -> bool:
         """Whether a fresh open of the path would give this commit."""

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ..errors import DamagedIndexError, reading, writing
 
+COMMIT_PREFIX = "lucene_bm25.attachment."  # of the keys in a commit's data that name such a file
 _NAME = re.compile(r"attached-[0-9a-f]{32}\.json(\.draft)?")
 
 

@@ -15,6 +15,7 @@ from ..scoring import Scoring
 from ..storage.folders import first_build, has_commit
 from ..storage.passages import Passages
 from ..storage.settings import COMMIT_KEY, CONTENTS, Fields, Settings, analyzers_by_field
+from ..sync import Ledger
 from .lock import when_unlocked
 from .replacing import read_commit, staged
 from .transaction import Transaction, duplicate_error, numbered
@@ -36,11 +37,15 @@ def default_analyzer(scoring: Scoring) -> str:
     return scoring._model.analyzer
 
 
-def start_reading(corpus: Corpus, recipe: Recipe) -> tuple[Settings, Iterator[Batch]]:
+def start_reading(
+    corpus: Corpus, recipe: Recipe, ledger: Ledger | None = None, cores: int | None = None
+) -> tuple[Settings, Iterator[Batch]]:
     """The settings and the batches. The first document decides if there is to be an analyzer."""
     default = default_analyzer(recipe.scoring)
     named = analyzers_by_field(recipe.fields, as_analyzer(recipe.analyzer or default))
-    batches = iter(corpus.batches(named))
+    batches = iter(
+        corpus.batches(named, enter_folder=ledger.enter_folder if ledger else None, cores=cores)
+    )
     first = [batch for batch in [next(batches, None)] if batch]
     has_tokens = first and first[0].documents[0].tokens is not None
     if has_tokens and recipe.analyzer is None and recipe.fields is None:
@@ -85,7 +90,8 @@ def build(
     if check_replaceable(path, overwrite):
         with staged(path) as folder:
             return build(corpus, folder, recipe, threads, overwrite)
-    settings, batches = start_reading(corpus, recipe)
+    ledger = Ledger()
+    settings, batches = start_reading(corpus, recipe, ledger, threads)
 
     def attempt() -> bool:
         # The folder is claimed anew each time, as a first build that fails removes it.
@@ -95,6 +101,7 @@ def build(
             with claim, transaction:
                 check_replaceable(path, overwrite)  # again, now that no other build can finish
                 _fill(transaction, corpus, batches)
+                ledger.save(transaction)
         except LockedError:
             if transaction.has_begun:
                 raise

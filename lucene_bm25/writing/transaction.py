@@ -21,8 +21,6 @@ from .block import Block
 from .columns import preparing
 from .lock import FolderLock, when_unlocked
 
-_ATTACHMENT_KEY = f"{COMMIT_KEY}.attachment."
-
 
 class Writer:
     """The engine's writer. Kept between transactions, unlocked, it speeds up the next one."""
@@ -106,7 +104,7 @@ class Transaction(Block["Transaction"]):
             self._call_long("finish_merges", fully=self._merge_fully)
         self.settings, self._data[COMMIT_KEY] = self.settings.save(self._path)
         for name, content in self._attached.items():
-            self._data[_ATTACHMENT_KEY + name] = attachments.write(self._path, content)
+            self._data[attachments.COMMIT_PREFIX + name] = attachments.write(self._path, content)
         file = self._call("commit", data=self._data)
         self.is_committed = True
         if self._is_new or self._attached:
@@ -155,7 +153,7 @@ class Transaction(Block["Transaction"]):
         """What was last attached under this name."""
         if name in self._attached:
             return self._attached[name]
-        file = self._data.get(_ATTACHMENT_KEY + name)
+        file = self._data.get(attachments.COMMIT_PREFIX + name)
         return None if file is None else attachments.read(self._path, file)
 
     def attach(self, name: str, content: bytes) -> None:
