@@ -1,6 +1,7 @@
 """Turning text into tokens. Python describes analyzers and runs jieba; the engine does the rest."""
 
-from .analyzer import Analyzer, AnalyzerLike, Token, Tokenizer, as_analyzer
+from .analyzer import Analyzer, AnalyzerLike, Token, as_analyzer
+from .description import Tokenizer
 from .preparer import Preparer
 from .stored import from_stored, to_stored
 

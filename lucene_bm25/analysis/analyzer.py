@@ -1,16 +1,19 @@
 """An analyzer with its options, as users name it and as an index remembers it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from .. import engine
+from ..engine.operations import analysis as operations
 from ..errors import InputError
-from . import names
+from . import chains, mixed, names
+from .definitions import Definition, Reader, StepLike, canonical
+from .description import Description, Tokenizer
 from .preparer import Preparer
+from .server_settings import ServerSettings
 from .vocabulary import Synonyms, WordList, synonym_groups, words
-
-Tokenizer: TypeAlias = Callable[[str], Iterable[str]]
 
 _MOST_NGRAMS = 5
 
@@ -24,61 +27,86 @@ class Token(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True, init=False)
-class Analyzer:
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Analyzer(Description):
     """How text becomes tokens. It is stored in the index, word lists included.
 
-    `name` is `mixed`, `english`, `standard`, `whitespace`, `cjk`, `jieba` or a language such as
-    `german`; or pass a function from text to tokens. `user_words`, `stopwords` and `synonyms` are
-    lists or files; a line of synonyms is like "tv, television, 电视". `stopwords` replaces the
-    analyzer's own. `codes` adds codes such as GPT-4o whole and in parts. `ngrams=2` adds pairs of
-    words. `mode` and `hmm` are jieba's.
-    """
+    `name` is `mixed` (the default), `english`, `standard`, `whitespace`, `cjk`, `jieba` or a
+    language such as `german` or `de`; or a function from text to tokens; or a server's definition
+    of an analyzer, such as `{"type": "english", "stem_exclusion": ["organization"]}`.
 
-    name: str
-    user_words: tuple[str, ...]
-    stopwords: tuple[str, ...] | None
-    synonyms: tuple[tuple[str, ...], ...]
-    codes: bool
-    ngrams: int
-    mode: str
-    hmm: bool
-    function: Tokenizer | None = field(repr=False)
-    # The segmenter that an index was built with; None for an analyzer that is not from an index.
-    built_with: str | None = field(repr=False, compare=False)
+    Instead of a name, give a chain of `char_filters`, a `tokenizer` and `filters`, each a name or
+    a dict as Elasticsearch and OpenSearch take it. `search` analyzes queries and `quote` phrases,
+    where they differ. `discount_overlaps=False` counts stacked tokens in a document's length.
+
+    `user_words`, `stopwords` and `synonyms` are lists or files; a line of synonyms is like
+    "tv, television, 电视", or one-way like "tv => television". `stopwords` replaces the analyzer's
+    own. `codes` adds codes such as .NET as they are written. `ngrams=2` adds pairs of words.
+    `jieba_words` adds jieba's long words to `mixed`. `mode` and `hmm` are for `jieba`.
+    """
 
     def __init__(
         self,
-        name: str | Tokenizer = "mixed",
+        name: str | Tokenizer | Mapping[str, Any] | None = None,
         *,
+        char_filters: Iterable[StepLike] = (),
+        tokenizer: StepLike | None = None,
+        filters: Iterable[StepLike] = (),
+        search: "Analyzer | str | None" = None,
+        quote: "Analyzer | str | None" = None,
+        discount_overlaps: bool = True,
         user_words: WordList = (),
         stopwords: WordList | None = None,
         synonyms: Synonyms = (),
         codes: bool = False,
         ngrams: int = 1,
+        jieba_words: bool = False,
         mode: Literal["precise", "search"] = "precise",
         hmm: bool = True,
     ) -> None:
+        if char_filters or tokenizer is not None or filters:
+            if name is not None:
+                raise InputError("give an analyzer either a name, or a tokenizer and filters")
+            steps = {"char_filter": char_filters, "filter": filters}
+            name = steps | {"tokenizer": "standard" if tokenizer is None else tokenizer}
         vars(self).update(
-            name="custom" if callable(name) else name,
+            _kind(Reader().analyzer(name) if isinstance(name, Mapping) else name),
             user_words=words(user_words),
             stopwords=None if stopwords is None else words(stopwords),
             synonyms=synonym_groups(synonyms),
             codes=bool(codes),
             ngrams=ngrams,
+            jieba_words=bool(jieba_words),
             mode=mode,
             hmm=bool(hmm),
-            function=name if callable(name) else None,
-            built_with=None,
+        )
+        self._set_sides(
+            search and as_analyzer(search), quote and as_analyzer(quote), discount_overlaps
         )
         self._check()
+        if self.definition is not None:
+            Preparer(self).check(strict=True)
+
+    def _set_sides(self, search: Any, quote: Any, discount_overlaps: bool) -> None:
+        for side in filter(None, (search, quote)):
+            if not (chains.is_one_chain(side) and chains.is_one_chain(self)):
+                raise InputError(
+                    "search= and quote= join chains and built-in analyzers, not mixed, jieba, a"
+                    " function, or one with user words, synonyms, codes, ngrams or sides of its own"
+                )
+
+        def differing(side: "Analyzer | None", other: "Analyzer") -> "Analyzer | None":
+            is_same = side and canonical(chains.indexing(side)) == canonical(chains.indexing(other))
+            return None if is_same else side
+
+        search = differing(search, self)
+        vars(self).update(
+            search=search,
+            quote=differing(quote, search or self),
+            counts_overlaps=self.definition is not None and not discount_overlaps,
+        )
 
     def _check(self) -> None:
-        if not isinstance(self.name, str) or self.name not in names.ENGINE:
-            known = ", ".join(name for name in names.ENGINE if name != "custom")
-            raise InputError(f"unknown analyzer {self.name!r}; choose from {known}")
-        if self.name == "custom" and self.function is None:
-            raise InputError("for a custom analyzer, pass the tokenizer function itself")
         if type(self.ngrams) is not int or not 1 <= self.ngrams <= _MOST_NGRAMS:
             raise InputError(f"ngrams must be from 1 to {_MOST_NGRAMS}, not {self.ngrams!r}")
         if self.mode not in ("precise", "search"):
@@ -87,18 +115,83 @@ class Analyzer:
         changes_tokens = self.stopwords or self.synonyms or self.ngrams > 1
         misplaced = {
             "mode or hmm": self.name != "jieba" and (self.mode != "precise" or not self.hmm),
+            "jieba_words": self.jieba_words and self.name != "mixed",
             "codes": self.codes and (in_python or self.name == "jieba"),
             "user_words": self.user_words and in_python,
             "options": self.name == "tokens" and changes_tokens,
+            "stopwords": self.stopwords is not None and self.name in ("simple", "keyword"),
+            "word lists, codes or ngrams; add filters such as stop, synonym_graph or shingle": (
+                self.name == "chain" and (self.stopwords is not None or self.adds_tokens)
+            ),
         }
         for option, is_misplaced in misplaced.items():
             if is_misplaced:
                 raise InputError(f"the {self.name} analyzer takes no {option}")
 
+    @classmethod
+    def from_settings(
+        cls,
+        settings: Mapping[str, Any],
+        name: str = "default",
+        *,
+        search: str | None = None,
+        quote: str | None = None,
+        discount_overlaps: bool | None = None,
+        files: str | os.PathLike[str] | None = None,
+    ) -> "Analyzer":
+        """An analyzer of a server's index, from its settings or their "analysis" part.
+
+        `name`, `search` and `quote` are what a mapping calls `analyzer`, `search_analyzer` and
+        `search_quote_analyzer`. `files` is a copy of the server's config folder, for the word lists
+        that the settings name by path. As on a server, an unknown option is ignored.
+        """
+        server = ServerSettings(settings, files)
+        if discount_overlaps is None:
+            discount_overlaps = server.discounts_overlaps(name)
+        index, *sides = server.sides(name, search, quote)
+        if (stopwords := mixed.recognized(index, *sides)) is not None and not discount_overlaps:
+            return cls("mixed", stopwords=stopwords or None)
+        analyzer = cls._unchecked(index)
+        search_side, quote_side = (side and cls._unchecked(side) for side in sides)
+        analyzer._set_sides(search_side, quote_side, discount_overlaps)
+        Preparer(analyzer).check(strict=False)
+        return analyzer
+
+    @classmethod
+    def from_normalizer(
+        cls, settings: Mapping[str, Any], name: str, *, files: str | os.PathLike[str] | None = None
+    ) -> "Analyzer":
+        """A server's normalizer for keywords, as an analyzer that makes one token of a text."""
+        analyzer = cls._unchecked(ServerSettings(settings, files).normalizer(name))
+        Preparer(analyzer).check(strict=False)
+        return analyzer
+
+    @classmethod
+    def _unchecked(cls, definition: Definition) -> "Analyzer":
+        analyzer = object.__new__(cls)
+        vars(analyzer).update(_kind(definition))
+        return analyzer
+
+    def to_settings(self, name: str = "default") -> dict[str, Any]:
+        """Index settings that define this analyzer, and its other sides, on a server.
+
+        Under the name "default" they apply to every text field. Under another, see `to_mapping`.
+        """
+        return chains.settings(self, name)
+
+    def to_mapping(self, name: str = "default") -> dict[str, Any]:
+        """The mapping of a text field that uses the analyzer of `to_settings(name)`."""
+        return chains.mapping(self, name)
+
+    @property
+    def runs_on_servers(self) -> bool:
+        """Whether Elasticsearch and OpenSearch can make the same tokens, without a plugin."""
+        return chains.obstacle(self) is None
+
     @property
     def server_name(self) -> str | None:
-        """The analyzer of Elasticsearch and OpenSearch that gives the same tokens, if any."""
-        return self.name if self.name in names.STOCK and self == Analyzer(self.name) else None
+        """The built-in analyzer of the servers that gives the same tokens, if any."""
+        return self.name if self.name in names.BUILT_IN and self == Analyzer(self.name) else None
 
     def analyze(self, text: str, *, query: bool = False) -> list[str]:
         """The terms of a text as it is indexed, or with `query` as it is searched for."""
@@ -107,15 +200,12 @@ class Analyzer:
     def analyze_many(self, texts: Iterable[str], *, query: bool = False) -> list[list[str]]:
         """The terms of each text, in one call to the engine."""
         handle, prepared = self._prepared(texts, query)
-        terms: list[list[str]] = engine.call("terms", analyzer=handle.number, texts=prepared)
-        return terms
+        return operations.terms(handle, prepared, query)
 
     def tokens(self, text: str, *, query: bool = False) -> list[Token]:
         """The terms of a text with their positions and offsets."""
         handle, (prepared,) = self._prepared([text], query)
-        terms, *packed = engine.call("analyze", analyzer=handle.number, text=prepared)
-        positions, offsets = (memoryview(numbers).cast("i") for numbers in packed)
-        return list(map(Token, terms, positions, offsets[::2], offsets[1::2]))
+        return list(map(Token, *operations.tokens(handle, prepared, query)))
 
     def _prepared(
         self, texts: Iterable[str], query: bool
@@ -124,42 +214,35 @@ class Analyzer:
         prepare = preparer.queries if query else preparer.documents
         return preparer.handle(), prepare(_strings(texts))
 
-    # Until every caller uses Preparer, to_stored and from_stored.
-    def _prepare(self, texts: list[str]) -> Sequence[object]:
-        return Preparer(self).queries(texts)
-
-    def _preparing(self, cores: int) -> Any:
-        return Preparer(self).on_cores(cores)
-
-    def _handle(self, on: engine.Engine = engine.CURRENT) -> engine.Handle:
-        return Preparer(self).handle(on)
-
-    def _stored(self) -> dict[str, Any]:
-        from .stored import to_stored
-
-        return to_stored(self)
-
-    @staticmethod
-    def _restore(stored: Mapping[str, Any], function: Tokenizer | None = None) -> "Analyzer":
-        from .stored import from_stored
-
-        return from_stored(stored, function)
-
     @property
     def tokenizer(self) -> Tokenizer | None:
-        """The same as `function`."""
+        """The former name of `function`, until its callers have moved."""
         return self.function
 
-    def __hash__(self) -> int:
-        return hash((self.name, len(self.user_words), len(self.synonyms)))
 
-
-AnalyzerLike: TypeAlias = Analyzer | str | Tokenizer
+AnalyzerLike: TypeAlias = Analyzer | str | Tokenizer | Mapping[str, Any]
 
 
 def as_analyzer(value: AnalyzerLike) -> Analyzer:
-    """An analyzer from itself, its name or a tokenizer function."""
+    """An analyzer from itself, its name, its definition or a tokenizer function."""
     return value if isinstance(value, Analyzer) else Analyzer(value)
+
+
+def _kind(given: str | Tokenizer | Definition | None) -> dict[str, Any]:
+    """The fields that say which analyzer it is."""
+    if callable(given):
+        return {"name": "custom", "function": given}
+    if isinstance(given, dict):
+        if given.keys() != {"type"} or given["type"] not in names.BUILT_IN:
+            return {"name": "chain", "definition": given}
+        given = given["type"]
+    name = names.resolved(given) if isinstance(given, str) else "mixed" if given is None else None
+    if name == "custom":
+        raise InputError("for a custom analyzer, pass the tokenizer function itself")
+    known = ["mixed", *names.BUILT_IN, "jieba", "tokens"]
+    if name not in known:
+        raise InputError(f"unknown analyzer {given!r}; choose from {', '.join(known)}")
+    return {"name": name, "version": 1}
 
 
 def _strings(texts: Iterable[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The Python half of `mixed`: folds width and script, and has jieba's dictionary cut Han runs."""
+"""Finds the Chinese words of a text for `mixed`, and folds it as `mixed` of format 1 did."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from typing import Any
 
 # What jieba itself segments. There rjieba, its Rust port, agrees with it and is 20 times as fast.
 _FIRST_HAN, _LAST_HAN = 0x4E00, 0x9FD5
-# Everything that folding changes or that CjkCutter.java takes, and a little more.
+# Everything that folding changes or that the engine takes, and a little more.
 _CJK = "[\u3000-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff00-\uffef\U00016fe0-\U0003ffff]"
 _compiled = cache(re.compile)  # a class this wide takes milliseconds, which English is spared
 
@@ -52,8 +52,8 @@ def fold(text: str) -> str:
     return _text(_folded_codes(text)) if has_cjk(text) else text
 
 
-def prepare(texts: list[str], check_segmenter: Callable[[], None]) -> Sequence[object]:
-    """Each text as the engine takes it: itself, or folded and with its Han words."""
+def prepare(texts: list[str], check_segmenter: Callable[[], None], folds: bool) -> Sequence[object]:
+    """Each text as the engine takes it: itself, or with its Han words and, if `folds`, folded."""
     places = [at for at, text in enumerate(texts) if not text.isascii() and has_cjk(text)]
     if not places:
         return texts
@@ -68,7 +68,8 @@ def prepare(texts: list[str], check_segmenter: Callable[[], None]) -> Sequence[o
         words = ["|".join(cut(runs)) for runs in words]
     prepared: list[object] = list(texts)
     for at, text, end, its_words in zip(places, chosen, ends, words, strict=True):
-        prepared[at] = {"text": folded[end - len(text) : end], "words": its_words}
+        own = folded[end - len(text) : end] if folds else text
+        prepared[at] = {"text": own, "words": its_words}
     return prepared
 
 

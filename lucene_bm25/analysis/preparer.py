@@ -4,32 +4,30 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import Literal
 
 from .. import engine
+from ..engine.operations import analysis as operations
 from ..errors import InputError, UnsupportedError
-from . import chinese, names
+from . import chains, chinese, mixed, names
+from .description import Description
 from .located import as_tokens, locate
-from .vocabulary import with_jieba_words
+from .vocabulary import ARROW, with_jieba_words
 
-if TYPE_CHECKING:
-    from .analyzer import Analyzer
-
-_SEGMENTERS = {"mixed": "rjieba", "jieba": "jieba"}
 _PROBE = "The Running dogs' café, 3.14 e-mails: 我们在北京学习。"
 
 
 class Preparer:
     """Puts texts in the forms that Analysis.java takes, and makes the engine's analyzer."""
 
-    def __init__(self, analyzer: "Analyzer") -> None:
+    def __init__(self, analyzer: Description) -> None:
         self._analyzer = analyzer
 
     def documents(self, texts: list[str]) -> Sequence[object]:
         """Texts to index or to highlight."""
         analyzer = self._analyzer
         if analyzer.name == "mixed":
-            return chinese.prepare(texts, self._check_segmenter)
+            return self.queries(texts) if self._indexes_words() else texts
         if analyzer.name == "jieba":
             with self.on_cores(1) as prepare:
                 return prepare(texts)
@@ -44,7 +42,18 @@ class Preparer:
 
     def queries(self, texts: list[str]) -> Sequence[object]:
         """Texts to search for, or any others whose Chinese words must be known."""
-        return self.documents(texts)
+        if self._analyzer.name != "mixed":
+            return self.documents(texts)
+        return chinese.prepare(
+            texts, self._check_segmenter, folds=not chains.is_mixed(self._analyzer)
+        )
+
+    def _indexes_words(self) -> bool:
+        """Whether the tokens of `mixed` depend on jieba's words."""
+        analyzer = self._analyzer
+        if not chains.is_mixed(analyzer) or analyzer.jieba_words or analyzer.ngrams > 1:
+            return True
+        return any(map(chinese.has_cjk, analyzer.stopwords or ()))
 
     @contextmanager
     def on_cores(self, cores: int) -> Iterator[Callable[[list[str]], Sequence[object]]]:
@@ -62,9 +71,13 @@ class Preparer:
 
     def handle(self, on: engine.Engine = engine.CURRENT) -> engine.Handle:
         """The engine's side of the analyzer; keep the handle for as long as its number is used."""
-        if _engine_analyzer(self._analyzer, on).is_lost:  # as all are in a forked child
+        if _engine_analyzer(self._analyzer, on, False).is_lost:  # as all are in a forked child
             _engine_analyzer.cache_clear()
-        return _engine_analyzer(self._analyzer, on)
+        return _engine_analyzer(self._analyzer, on, False)
+
+    def check(self, strict: bool) -> None:
+        """Has the engine build the chains, which refuses a bad step, or if `strict` any option."""
+        _engine_analyzer(self._analyzer, engine.CURRENT, strict)
 
     def segmenter(self) -> str | None:
         """What must stay the same for a query to be cut as the documents were."""
@@ -72,7 +85,9 @@ class Preparer:
         if analyzer.function is not None:
             tokens = as_tokens(analyzer.function(_PROBE))
             return f"function {zlib.crc32(ascii(tokens).encode()):08x}"
-        return _installed(_SEGMENTERS[analyzer.name]) if analyzer.name in _SEGMENTERS else None
+        if analyzer.name == "mixed":
+            return _installed("rjieba") if self._indexes_words() else None
+        return _installed("jieba") if analyzer.name == "jieba" else None
 
     def _check_segmenter(self) -> None:
         if self._analyzer.built_with not in (None, self.segmenter()):
@@ -90,22 +105,55 @@ def _installed(package: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _engine_analyzer(analyzer: "Analyzer", on: engine.Engine) -> engine.Handle:
-    def folded(words: Iterable[str]) -> list[str]:
-        return list(map(chinese.fold if analyzer.name == "mixed" else str, words))
+def _engine_analyzer(analyzer: Description, on: engine.Engine, strict: bool) -> engine.Handle:
+    is_mixed = chains.is_mixed(analyzer)
+    sides = chains.sides(analyzer)
 
-    handle = on.call(
-        "analyzer",
-        lucene=names.ENGINE[analyzer.name],
-        user_words=folded(
+    def folded(words: Iterable[str]) -> list[str]:
+        fold = mixed.folded if is_mixed else chinese.fold if analyzer.name == "mixed" else str
+        return list(map(fold, words))
+
+    # A chain drops its own stop words, unless they are words that Python has to cut.
+    stopwords = analyzer.stopwords or ()
+    if analyzer.name not in names.CUT_IN_PYTHON:
+        stopwords = tuple(filter(chinese.has_cjk, stopwords)) if analyzer.name == "mixed" else ()
+    recipe: operations.Recipe = {
+        "kind": _kind(analyzer),
+        "index": sides["analyzer"],
+        "search": sides.get("search_analyzer"),
+        "quote": sides.get("search_quote_analyzer"),
+        "stacked_search": chains.mixed_side(analyzer, "stacked") if is_mixed else None,
+        "strict": strict,
+        "discounts_overlaps": analyzer.discount_overlaps,
+        "chain_has_stopwords": is_mixed and len(stopwords) < len(analyzer.stopwords or ()),
+        "stopwords": folded(stopwords),
+        "user_words": folded(
             with_jieba_words(() if analyzer.name == "jieba" else analyzer.user_words)
         ),
-        stopwords=None if analyzer.stopwords is None else folded(analyzer.stopwords),
-        synonyms=[
-            {"alias": f"={number}:{group[0]}", "members": Preparer(analyzer).documents(list(group))}
+        "synonyms": [
+            _synonym_line(analyzer, number, group)
             for number, group in enumerate(analyzer.synonyms, 1)
         ],
-        codes=analyzer.codes,
-        ngrams=analyzer.ngrams,
-    )
-    return engine.Handle(on, handle)
+        "codes": analyzer.codes,
+        "ngrams": analyzer.ngrams,
+        "jieba_words": analyzer.jieba_words,
+    }
+    return operations.create(on, recipe)
+
+
+def _kind(analyzer: Description) -> Literal["chain", "mixed", "format_1_mixed", "cut_in_python"]:
+    if analyzer.name == "mixed":
+        return "mixed" if chains.is_mixed(analyzer) else "format_1_mixed"
+    return "cut_in_python" if analyzer.name in names.CUT_IN_PYTHON else "chain"
+
+
+def _synonym_line(
+    analyzer: Description, number: int, group: tuple[str, ...]
+) -> operations.SynonymLine:
+    """Each member gets the alias in documents, and the first `finders` of them in queries too."""
+    members = [word for word in group if word != ARROW]
+    return {
+        "alias": f"={number}:{group[0]}",
+        "members": Preparer(analyzer).queries(members),
+        "finders": group.index(ARROW) if ARROW in group else len(group),
+    }

@@ -12,6 +12,8 @@ from .chinese import has_cjk
 WordList: TypeAlias = str | os.PathLike[str] | Iterable[str]
 Synonyms: TypeAlias = WordList | Iterable[Sequence[str]] | Mapping[str, str | Iterable[str]]
 
+# In a group of synonyms, the words before it find those after it, but not the other way round.
+ARROW = "=>"
 _LONGEST_WORD = 255
 _FREQUENCY_AND_TAG = re.compile(r"( \d+)?( [a-z]+)?$")
 
@@ -19,7 +21,7 @@ _FREQUENCY_AND_TAG = re.compile(r"( \d+)?( [a-z]+)?$")
 def _lines(source: Any) -> list[Any]:
     if isinstance(source, str | os.PathLike):
         return read_word_list(source)
-    if not isinstance(source, Iterable):
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise InputError(f"a word list is a list or the path of a file, not {source!r:.80}")
     return sorted(source, key=str) if isinstance(source, set | frozenset) else list(source)
 
@@ -50,8 +52,11 @@ def synonym_groups(source: Synonyms) -> tuple[tuple[str, ...], ...]:
     for line in _lines(source):
         if isinstance(line, str) and (line.startswith("#") or not line.strip()):
             continue
-        group = words(re.split(r"[,，、;\t]|=>", line) if isinstance(line, str) else line)
-        if len(group) < 2:
+        if isinstance(line, str):
+            group = words(re.split("[,，、;\t]", line.replace(ARROW, f",{ARROW},")))
+        else:
+            group = words(line)
+        if len(group) < 2 or ARROW in (group[0], group[-1]) or group.count(ARROW) > 1:
             raise InputError(f"synonyms are two or more words with commas between: {line!r:.80}")
         groups.append(group)
     return tuple(groups)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ..analysis import Preparer
 from ..analysis.located import locate
 from ..results.hits import Highlight, Hit
 from ..storage.settings import CONTENTS, field_text
@@ -25,7 +26,7 @@ def add_highlights(commit: Commit, hits: list[Hit], request: Mapping[str, object
                 if document.tokens is not None and field == settings.field_named(None):
                     texts.append((number, locate(document.tokens, text)))
                 else:
-                    texts.append((number, analyzer._prepare([text])[0]))
+                    texts.append((number, Preparer(analyzer).documents([text])[0]))
     found = commit.call("highlight", texts=texts, **request)
     for (highlights, name, text), packed in zip(targets, found, strict=True):
         offsets = memoryview(packed).cast("i")

@@ -101,7 +101,7 @@ def test_the_folding_table_is_that_of_released_indexes():
 @pytest.mark.parametrize("collection", ["cmrc2018", "drcd"])
 def test_rjieba_cuts_han_runs_as_jieba_does(collection, jieba):
     texts = [document.text for document in islice(lb.read_corpus(data(collection)), 300)]
-    for prepared in chinese.prepare(texts, lambda: None):
+    for prepared in chinese.prepare(texts, lambda: None, folds=True):
         runs = re.findall("[\u4e00-\u9fd5]+", prepared["text"])
         expected = [word for run in runs for word in jieba.cut(run)]
         assert [word for word in prepared["words"].split("|") if word.strip()] == expected

@@ -10,7 +10,7 @@ public sealed interface Text {
   /** The user's own tokens, which are indexed as they are. */
   record Ready(List<BytesRef> tokens) implements Text {}
 
-  /** Folded CJK text, and the words that jieba found in it. */
+  /** CJK text, folded for format 1, and the words that jieba found in it. */
   record Segmented(BytesRef text, BytesRef words) implements Text {}
 
   /** Tokens from a tokenizer in Python, with their places in the text. */

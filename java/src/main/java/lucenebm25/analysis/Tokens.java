@@ -26,7 +26,9 @@ public final class Tokens {
   /** A token that the same words may lack in another context, so no phrase can rely on it. */
   public static final int EXTRA = 5;
 
-  /** The name of a group of synonyms. It stands in for the words that it covers. */
+  /**
+   * A whole code, or the name of a group of synonyms. It stands in for the words that it covers.
+   */
   public static final int ALIAS = 6;
 
   private static final int TERM = 0;
@@ -46,7 +48,46 @@ public final class Tokens {
   int nextPosition;
 
   /** The text that offsets count bytes of; null if they count characters already. */
-  BytesRef text;
+  public BytesRef text;
+
+  private final boolean discountsOverlaps;
+
+  Tokens(boolean discountsOverlaps) {
+    this.discountsOverlaps = discountsOverlaps;
+  }
+
+  /** How many tokens have the position of the one before. */
+  public int overlaps() {
+    int overlaps = 0;
+    for (int token = 1; token < size; token++) {
+      overlaps += position(token) == position(token - 1) ? 1 : 0;
+    }
+    return overlaps;
+  }
+
+  /** The length that Lucene's norm encodes. */
+  public int normLength() {
+    return discountsOverlaps ? size - overlaps() : size;
+  }
+
+  boolean hasCjk() {
+    for (int token = 0; token < size; token++) {
+      if (role(token) == CHARACTER) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Adds a copy of a token. */
+  void repeat(int token, int role) {
+    add(termNumber(token), position(token), start(token), end(token), role);
+  }
+
+  void removeFirst(int count) {
+    size -= count;
+    System.arraycopy(rows, count * WIDTH, rows, 0, size * WIDTH);
+  }
 
   void clear() {
     size = nextPosition = 0;

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import lucenebm25.analysis.chain.Folding;
 import lucenebm25.util.Failure;
 import lucenebm25.util.Utf8;
 import org.apache.lucene.util.BytesRef;
@@ -27,14 +28,18 @@ final class Vocabulary {
     BytesRef word;
   }
 
-  private record Synonym(Phrase phrase, BytesRef alias) {}
+  private record Synonym(Phrase phrase, BytesRef alias, boolean inQueries) {}
 
   private final Node userWords = new Node();
   private final Map<BytesRef, List<Synonym>> synonymsByFirstTerm = new HashMap<>();
   private final boolean codes;
   private final int ngrams;
 
-  Vocabulary(List<String> words, boolean codes, int ngrams) {
+  private final boolean folds;
+
+  /** With {@code folds}, user words are found in any width or script; they come folded. */
+  Vocabulary(List<String> words, boolean codes, int ngrams, boolean folds) {
+    this.folds = folds;
     this.codes = codes;
     this.ngrams = ngrams;
     for (String word : words) {
@@ -46,6 +51,10 @@ final class Vocabulary {
       }
       node.word = new BytesRef(lower);
     }
+  }
+
+  boolean isEmpty() {
+    return userWords.next.isEmpty() && synonymsByFirstTerm.isEmpty() && !codes && ngrams == 1;
   }
 
   /** Its tokens must stand for all of a synonym: "c" would make one of every C for "C++". */
@@ -78,19 +87,19 @@ final class Vocabulary {
     return new Phrase(List.of(userWord), List.of(0));
   }
 
-  void addSynonym(Tokens member, BytesRef alias) {
+  void addSynonym(Tokens member, BytesRef alias, boolean inQueries) {
     Phrase phrase = whole(member);
     if (phrase.terms().isEmpty()) {
       return;
     }
     List<Synonym> synonyms =
         synonymsByFirstTerm.computeIfAbsent(phrase.terms().get(0), absent -> new ArrayList<>());
-    if (!synonyms.contains(new Synonym(phrase, alias))) {
-      synonyms.add(new Synonym(phrase, alias));
+    if (!synonyms.contains(new Synonym(phrase, alias, inQueries))) {
+      synonyms.add(new Synonym(phrase, alias, inQueries));
     }
   }
 
-  void extend(Tokens tokens) {
+  void extend(Tokens tokens, boolean isQuery) {
     int limit = tokens.size;
     if (tokens.text != null && !userWords.next.isEmpty()) {
       addUserWords(new Stacker(tokens, limit));
@@ -99,7 +108,7 @@ final class Vocabulary {
       addCodes(new Stacker(tokens, limit));
     }
     if (!synonymsByFirstTerm.isEmpty()) {
-      addAliases(tokens, limit);
+      addAliases(tokens, limit, isQuery);
     }
     if (ngrams > 1) {
       addNgrams(tokens, limit);
@@ -136,7 +145,7 @@ final class Vocabulary {
   }
 
   private static boolean isLatinLike(int code) {
-    return Character.isLetterOrDigit(code) && !CjkCutter.isCjk(code);
+    return Character.isLetterOrDigit(code) && !ChineseWords.isCjk(code);
   }
 
   private void addUserWords(Stacker stacker) {
@@ -152,10 +161,14 @@ final class Vocabulary {
     }
   }
 
+  private int folded(int code) {
+    return folds && code >= 0x80 ? Folding.single(code) : code;
+  }
+
   private void addUserWordsAt(Stacker stacker, byte[] text, int start, int end) {
     Node node = userWords;
     for (int at = start, previous = 0; at < end; ) {
-      int code = Character.toLowerCase(Utf8.codePoint(text, at));
+      int code = Character.toLowerCase(folded(Utf8.codePoint(text, at)));
       at += Utf8.width(text[at]);
       if (Character.isWhitespace(code) || Character.isSpaceChar(code)) {
         code = ' ';
@@ -191,10 +204,11 @@ final class Vocabulary {
     }
   }
 
-  private void addAliases(Tokens tokens, int limit) {
+  private void addAliases(Tokens tokens, int limit, boolean isQuery) {
     for (int token = 0, size = tokens.size; token < size; token++) {
       for (Synonym synonym : synonymsByFirstTerm.getOrDefault(tokens.term(token), List.of())) {
-        if (tokens.role(token) == Tokens.EXTRA && synonym.phrase().terms().size() > 1) {
+        boolean isStacked = tokens.role(token) >= Tokens.EXTRA;
+        if (isStacked && synonym.phrase().terms().size() > 1 || isQuery && !synonym.inQueries()) {
           continue;
         }
         int end = synonym.phrase().endIfAt(tokens, token, limit);

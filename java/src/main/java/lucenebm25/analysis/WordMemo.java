@@ -4,22 +4,17 @@ import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import org.apache.lucene.analysis.Analyzer;
-import org.apache.lucene.analysis.TokenStream;
-import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
-import org.apache.lucene.analysis.tokenattributes.PositionIncrementAttribute;
-import org.apache.lucene.analysis.tokenattributes.TermToBytesRefAttribute;
+import lucenebm25.util.IntList;
 import org.apache.lucene.util.ArrayUtil;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.BytesRefHash;
 
 /**
  * Gives a Lucene analyzer's tokens faster than the analyzer does. It splits the text where the
  * tokenizer is sure to, has Lucene analyze each distinct piece once, and remembers the result.
- *
- * <p>An instance serves one thread at a time, and always the same {@link Tokens}.
  */
-final class WordMemo {
+final class WordMemo implements Splitter {
   /** Tells which ASCII characters no token holds, and which no token starts or ends with. */
   record Boundaries(byte[] kinds) {
     private static final byte INNER = 1;
@@ -27,6 +22,9 @@ final class WordMemo {
 
     /** The word breaks of Unicode's UAX 29. A keycap emoji can start with # or *. */
     static final Boundaries STANDARD = of(" \t\n\r!$%&()+-/<=>?@[\\]^`{|}~", ".,;:'\"");
+
+    /** The default analyzer keeps hyphens inside a code, and reads C++. */
+    static final Boundaries MIXED = of(" \t\n\r!$%&()/<=>?@[\\]^`{|}~", ".,;:'\"-");
 
     static final Boundaries WHITESPACE = of(" \t\n\r", "");
 
@@ -46,11 +44,12 @@ final class WordMemo {
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int KEY_BYTES = 24;
   private static final int LONGEST_PIECE = KEY_BYTES - 1;
+  private static final int LONGEST_WORD = 96;
   private static final int SLOT = 4;
   private static final int MOST_SLOTS = 1 << 19;
   private static final long DROPPED = 0;
 
-  private final Analyzer analyzer;
+  private final Splitter analyzer;
   private final byte[] kinds;
   private final byte[] padded = new byte[KEY_BYTES];
 
@@ -60,17 +59,26 @@ final class WordMemo {
   private long[] slots = new long[SLOT << 6];
   private int count;
 
-  // The positions that a piece takes and its token count, then each token's term, position, start
-  // and end.
+  // The positions that a piece takes and its token count, then each token's term, position, start,
+  // end and role.
   private int[] records = new int[64];
   private int recordsUsed;
 
-  WordMemo(Analyzer analyzer, Boundaries boundaries) {
+  // Words too long for a slot, and by their numbers their places in `records`.
+  private BytesRefHash longWords = new BytesRefHash();
+  private final IntList longRecords = new IntList();
+
+  WordMemo(Splitter analyzer, Boundaries boundaries) {
     this.analyzer = analyzer;
     this.kinds = boundaries.kinds();
   }
 
-  void cut(byte[] text, int from, int to, Tokens out) throws IOException {
+  boolean separates(byte character) {
+    return kinds[character & 0xff] == Boundaries.SEPARATOR;
+  }
+
+  @Override
+  public void split(byte[] text, int from, int to, Tokens out) throws IOException {
     int at = from;
     while (at < to) {
       if (kinds[text[at] & 0xff] != 0) {
@@ -82,7 +90,7 @@ final class WordMemo {
         at++;
       } while (at < to && kinds[text[at] & 0xff] != Boundaries.SEPARATOR);
       if (at - start > LONGEST_PIECE) {
-        analyze(text, start, at, out);
+        longPiece(text, start, at, out);
         continue;
       }
       int end = at;
@@ -92,6 +100,33 @@ final class WordMemo {
       }
       piece(text, start, end, out);
     }
+  }
+
+  /** A long piece of ASCII seldom comes again, but in other scripts it is an ordinary word. */
+  private void longPiece(byte[] text, int start, int end, Tokens out) throws IOException {
+    if (text[start + 2] >= 0 || end - start > LONGEST_WORD) {
+      analyzer.split(text, start, end, out);
+      return;
+    }
+    BytesRef word = new BytesRef(text, start, end - start);
+    int known = longWords.find(word);
+    if (known >= 0) {
+      replay(longRecords.items[known], start, out);
+      return;
+    } else if (longWords.size() == MOST_SLOTS / 2) {
+      forget();
+    }
+    int first = out.size;
+    int base = out.nextPosition;
+    analyzer.split(text, start, end, out);
+    longRecords.add(record(first, base, start, out));
+    longWords.add(word);
+  }
+
+  private void forget() {
+    Arrays.fill(slots, 0);
+    count = recordsUsed = longRecords.size = 0;
+    longWords = new BytesRefHash();
   }
 
   private void piece(byte[] text, int start, int end, Tokens out) throws IOException {
@@ -118,10 +153,14 @@ final class WordMemo {
     }
   }
 
+  static long eightBytes(byte[] bytes, int at) {
+    return (long) LONGS.get(bytes, at);
+  }
+
   /** Up to eight bytes, with zeros for those past {@code length}, which may be negative. */
   private static long word(byte[] bytes, int at, int length) {
     int halfShift = 4 * Math.max(0, Math.min(8, length));
-    return (long) LONGS.get(bytes, at) & ~(-1L << halfShift << halfShift);
+    return eightBytes(bytes, at) & ~(-1L << halfShift << halfShift);
   }
 
   /** The slot that holds this key, or the empty one where it belongs. */
@@ -139,25 +178,34 @@ final class WordMemo {
   private void replay(int record, int start, Tokens out) {
     int base = out.nextPosition;
     out.nextPosition += records[record];
-    for (int at = record + 2, left = records[record + 1]; left > 0; left--, at += 4) {
+    for (int at = record + 2, left = records[record + 1]; left > 0; left--, at += 5) {
       int position = base + records[at + 1];
-      out.add(records[at], position, start + records[at + 2], start + records[at + 3], Tokens.WORD);
+      out.add(
+          records[at], position, start + records[at + 2], start + records[at + 3], records[at + 4]);
     }
   }
 
   private long learn(byte[] text, int start, int end, Tokens out) throws IOException {
     int first = out.size;
     int base = out.nextPosition;
-    analyze(text, start, end, out);
+    analyzer.split(text, start, end, out);
     if (out.nextPosition == base + 1) {
       if (out.size == first) {
         return DROPPED;
-      } else if (out.size == first + 1 && out.start(first) == start && out.end(first) == end) {
+      } else if (out.size == first + 1
+          && out.start(first) == start
+          && out.end(first) == end
+          && out.role(first) == Tokens.WORD) {
         return out.termNumber(first) + 1;
       }
     }
+    return ~record(first, base, start, out);
+  }
+
+  /** Remembers the tokens from {@code first} on, relative to a position and an offset. */
+  private int record(int first, int base, int start, Tokens out) {
     int record = recordsUsed;
-    records = ArrayUtil.grow(records, record + 2 + 4 * (out.size - first));
+    records = ArrayUtil.grow(records, record + 2 + 5 * (out.size - first));
     records[recordsUsed++] = out.nextPosition - base;
     records[recordsUsed++] = out.size - first;
     for (int token = first; token < out.size; token++) {
@@ -165,8 +213,9 @@ final class WordMemo {
       records[recordsUsed++] = out.position(token) - base;
       records[recordsUsed++] = out.start(token) - start;
       records[recordsUsed++] = out.end(token) - start;
+      records[recordsUsed++] = out.role(token);
     }
-    return ~record;
+    return record;
   }
 
   private void occupy(int slot, long first, long second, long third) {
@@ -176,8 +225,7 @@ final class WordMemo {
     if (++count <= slots.length / SLOT / 8 * 5) {
       return;
     } else if (slots.length == SLOT * MOST_SLOTS) {
-      Arrays.fill(slots, 0);
-      count = recordsUsed = 0;
+      forget();
       return;
     }
     long[] old = slots;
@@ -187,34 +235,5 @@ final class WordMemo {
         System.arraycopy(old, at, slots, find(slots, old[at], old[at + 1], old[at + 2]), SLOT);
       }
     }
-  }
-
-  private void analyze(byte[] text, int start, int end, Tokens out) throws IOException {
-    String piece = new String(text, start, end - start, StandardCharsets.UTF_8);
-    int[] byteOffsets = piece.length() == end - start ? null : byteOffsets(piece);
-    try (TokenStream stream = analyzer.tokenStream("", piece)) {
-      TermToBytesRefAttribute term = stream.getAttribute(TermToBytesRefAttribute.class);
-      PositionIncrementAttribute step = stream.getAttribute(PositionIncrementAttribute.class);
-      OffsetAttribute offsets = stream.getAttribute(OffsetAttribute.class);
-      stream.reset();
-      while (stream.incrementToken()) {
-        out.nextPosition += step.getPositionIncrement();
-        int from = byteOffsets == null ? offsets.startOffset() : byteOffsets[offsets.startOffset()];
-        int to = byteOffsets == null ? offsets.endOffset() : byteOffsets[offsets.endOffset()];
-        out.add(term.getBytesRef(), out.nextPosition - 1, start + from, start + to, Tokens.WORD);
-      }
-      stream.end();
-      out.nextPosition += step.getPositionIncrement();
-    }
-  }
-
-  private static int[] byteOffsets(String text) {
-    int[] offsets = new int[text.length() + 1];
-    for (int i = 0; i < text.length(); i++) {
-      char unit = text.charAt(i);
-      int size = unit < 0x80 ? 1 : unit < 0x800 || Character.isSurrogate(unit) ? 2 : 3;
-      offsets[i + 1] = offsets[i] + size;
-    }
-    return offsets;
   }
 }

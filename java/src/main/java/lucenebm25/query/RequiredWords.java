@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import lucenebm25.analysis.Analysis;
+import lucenebm25.analysis.MatchQueries;
 import lucenebm25.analysis.Text;
 import lucenebm25.analysis.Tokens;
 import org.apache.lucene.index.Term;
@@ -36,31 +37,60 @@ final class RequiredWords extends Query {
     this.matcher = matcher;
   }
 
-  /** {@code required} is a number of words, or as a Double a share of them. */
   static Query query(UserQuery query, List<Plan.Field> among, Number required) throws IOException {
+    return query(query, among, required, false);
+  }
+
+  /** {@code required} is a number of words, or as a Double a share of them. */
+  static Query query(UserQuery query, List<Plan.Field> among, Number required, boolean hasPositions)
+      throws IOException {
     Map<Analysis, List<Plan.Field>> byAnalyzer = new LinkedHashMap<>();
     for (Plan.Field field : among) {
       byAnalyzer.computeIfAbsent(field.analysis(), absent -> new ArrayList<>()).add(field);
     }
     List<Query> alternatives = new ArrayList<>();
     for (List<Plan.Field> fields : byAnalyzer.values()) {
-      Set<Word> words = words(query, fields.get(0));
+      Set<Query> words = wordQueries(query, fields, hasPositions);
       double wanted = required.doubleValue() * (required instanceof Double ? words.size() : 1);
       BooleanQuery.Builder enough = new BooleanQuery.Builder();
       enough.setMinimumNumberShouldMatch((int) Math.min(words.size(), wanted + 1e-9));
-      for (Word word : words) {
-        enough.add(wordQuery(word, fields), Occur.SHOULD);
+      for (Query word : words) {
+        enough.add(word, Occur.SHOULD);
       }
       alternatives.add(enough.build());
     }
     return new RequiredWords(Bag.anyOf(alternatives));
   }
 
-  private static Set<Word> words(UserQuery query, Plan.Field field) throws IOException {
-    Text text = Plan.textFor(query, field);
+  /** For each distinct word, a query that finds it in any of these fields. */
+  private static Set<Query> wordQueries(
+      UserQuery query, List<Plan.Field> fields, boolean hasPositions) throws IOException {
+    Text text = Plan.textFor(query, fields.get(0));
+    Set<Query> queries = new LinkedHashSet<>();
+    if (!MatchQueries.hasAlternatives(fields.get(0).analysis(), text)) {
+      for (Word word : words(text, fields.get(0))) {
+        queries.add(wordQuery(word, fields));
+      }
+      return queries;
+    }
+    List<List<Query>> byField = new ArrayList<>();
+    for (Plan.Field field : fields) {
+      byField.add(MatchQueries.words(field.analysis(), field.name(), text, hasPositions, null));
+    }
+    for (int word = 0; word < byField.get(0).size(); word++) {
+      List<Query> ways = new ArrayList<>();
+      for (List<Query> words : byField) {
+        ways.add(words.get(word));
+      }
+      queries.add(Bag.anyOf(ways));
+    }
+    return queries;
+  }
+
+  private static List<Word> words(Text text, Plan.Field field) throws IOException {
     List<Word> words = new ArrayList<>();
-    try (Analysis.Cutter cutter = field.analysis().cutter()) {
-      Tokens tokens = cutter.cut(text);
+    try (Analysis.Reader reader = field.analysis().forQueries()) {
+      Tokens tokens = reader.read(text);
       List<Integer> aliases = new ArrayList<>();
       for (int token = 0; token < tokens.size; token++) {
         if (tokens.role(token) == Tokens.ALIAS) {
@@ -83,7 +113,7 @@ final class RequiredWords extends Query {
         words.getLast().terms().add(BytesRef.deepCopyOf(tokens.term(token)));
       }
     }
-    return new LinkedHashSet<>(words);
+    return words;
   }
 
   private static Query wordQuery(Word word, List<Plan.Field> fields) {

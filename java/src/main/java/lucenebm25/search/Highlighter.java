@@ -16,6 +16,7 @@ import lucenebm25.query.Plan;
 import lucenebm25.query.UserQuery;
 import lucenebm25.read.Commit;
 import lucenebm25.util.Operation;
+import lucenebm25.util.Utf8;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause.Occur;
 import org.apache.lucene.search.PhraseQuery;
@@ -55,8 +56,8 @@ public final class Highlighter {
     List<int[]> all = new ArrayList<>();
     for (FieldText item : texts) {
       int field = item.field();
-      try (Analysis.Cutter cutter = plan.fields.get(field).analysis().cutter()) {
-        Tokens tokens = cutter.cut(item.text());
+      try (Analysis.Reader reader = plan.fields.get(field).analysis().forDocuments()) {
+        Tokens tokens = reader.read(item.text());
         int[] spans = wanted.get(field).find(tokens, false);
         if (spans.length == 0 && !wanted.get(field).loose.isEmpty()) {
           spans = wanted.get(field).find(tokens, true);
@@ -76,6 +77,9 @@ public final class Highlighter {
     private final List<Phrase> phrases = new ArrayList<>();
     private final List<ByteRunAutomaton> patterns = new ArrayList<>();
 
+    private long[] matches = new long[16];
+    private int count;
+
     Wanted(String field, Set<BytesRef> loose) {
       this.field = field;
       this.loose = loose;
@@ -94,7 +98,11 @@ public final class Highlighter {
           own.add(term.bytes());
         }
       }
-      if (query instanceof PhraseQuery phrase && phrase.getSlop() == 0 && !own.isEmpty()) {
+      // The pieces of a run of Thai share one position, and are marked one by one.
+      if (query instanceof PhraseQuery phrase
+          && phrase.getSlop() == 0
+          && !own.isEmpty()
+          && phrase.getPositions()[own.size() - 1] > 0) {
         phrases.add(new Phrase(own, Arrays.stream(phrase.getPositions()).boxed().toList()));
       } else {
         terms.addAll(own);
@@ -110,8 +118,7 @@ public final class Highlighter {
 
     /** Stray characters of the query's words are marked only {@code ifLoose}: they are noise. */
     int[] find(Tokens tokens, boolean ifLoose) {
-      long[] matches = new long[16];
-      int count = 0;
+      count = 0;
       BytesRef term = new BytesRef();
       for (int token = 0; token < tokens.size; token++) {
         tokens.term(token, term);
@@ -127,13 +134,47 @@ public final class Highlighter {
             end = Math.max(end, phrase.endIfAt(tokens, token, tokens.size));
           }
         }
-        if (end > tokens.start(token)) {
-          matches = ArrayUtil.grow(matches, count + 1);
-          matches[count++] = (long) tokens.start(token) << 32 | end;
+        if (end > tokens.start(token)
+            && !(end == tokens.end(token) && markInside(tokens, token, term))) {
+          mark(tokens.start(token), withoutSpace(tokens, tokens.start(token), end));
         }
       }
       Arrays.sort(matches, 0, count);
       return merged(matches, count);
+    }
+
+    private void mark(int start, int end) {
+      matches = ArrayUtil.grow(matches, count + 1);
+      matches[count++] = (long) start << 32 | end;
+    }
+
+    /** A piece of a run of Thai, Lao, Myanmar or Khmer has the offsets of the whole run. */
+    private boolean markInside(Tokens tokens, int token, BytesRef term) {
+      int first =
+          term.length == 0 || tokens.text == null ? 0 : Utf8.codePoint(term.bytes, term.offset);
+      boolean isUnspaced =
+          first >= 0xe01 && first <= 0xeff
+              || first >= 0x1000 && first <= 0x109f
+              || first >= 0x1780 && first <= 0x17dd;
+      int before = count;
+      for (int at = tokens.start(token);
+          isUnspaced && at + term.length <= tokens.end(token);
+          at++) {
+        if (term.bytesEquals(new BytesRef(tokens.text.bytes, at, term.length))) {
+          mark(at, at + term.length);
+        }
+      }
+      return count > before;
+    }
+
+    /** A token's span takes in the white space that a char filter removed after it. */
+    private static int withoutSpace(Tokens tokens, int start, int end) {
+      while (tokens.text != null
+          && end > start + 1
+          && Character.isWhitespace(tokens.text.bytes[end - 1])) {
+        end--;
+      }
+      return end;
     }
 
     private static int[] merged(long[] matches, int count) {
