@@ -8,12 +8,14 @@ import msgspec
 
 from ..analysis import Analyzer
 from ..documents import Document
+from ..engine.operations import external
 from ..errors import InputError, UnsupportedError
 from ..inputs.records import Converter
 from ..inputs.roles import ReadOptions
 from ..scoring import Scoring
 from ..storage.settings import CONTENTS, Settings, field_text
-from .likely_analyzer import Call, likely_analyzer
+from .any_index import unnamed_error
+from .likely_analyzer import likely_analyzer
 
 # Holds the settings in the commit of an index built with via="pyserini".
 VIA_KEY = "lucene_bm25.via_pyserini"
@@ -22,9 +24,12 @@ _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
 _converter = Converter(ReadOptions())
 
 
-def external_settings(path: Path, call: Call, analyzer: Analyzer | None) -> Settings:
+def external_settings(path: Path, call: external.Call, analyzer: Analyzer | None) -> Settings:
     """Such an index records no settings, so it gets Pyserini's, unless its terms say otherwise."""
-    numbers, (ids, stored) = call("foreign.sample")
+    found = external.fields(call)
+    if found and ("id" not in found or found["id"].doc_values != "BINARY"):
+        raise unnamed_error(found)
+    numbers, ids, stored = external.sample(call)
     fields = call("info")["fields"]
     main = CONTENTS if CONTENTS in fields else next(iter(fields), CONTENTS)
     if analyzer is None and fields:
@@ -50,8 +55,9 @@ def external_options(settings: Settings, given: Any) -> Any:
     """As in Pyserini, fields other than `contents` are searched only when they are named."""
     if _names_metadata(given.get("where")):
         raise UnsupportedError(
-            "Pyserini indexes no metadata, so this index can be filtered only by $id; for other"
-            " filters, rebuild it with Index.build(index.documents(), ...)"
+            "another program wrote this index, and indexed no metadata our way, so it can be"
+            " filtered only by $id; for other filters,"
+            " rebuild it with Index.build(index.documents(), ...)"
         )
     if given.get("fields") is None and CONTENTS in settings.fields:
         return {**given, "fields": [CONTENTS]}

@@ -4,13 +4,13 @@ Searching it with that default would find little or nothing, and give no sign of
 """
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ..analysis import Analyzer, names
-
-Call: TypeAlias = Callable[..., Any]
+from ..engine.operations import external
+from ..engine.operations.external import Call
 
 _SAMPLE_CHARACTERS = 2_000
 # Stored markup, ids and dates are often not indexed, so even the right analyzer misses some terms.
@@ -70,8 +70,9 @@ def _from_texts(call: Call, field: str, texts: Mapping[int, str]) -> str | None:
 
     def fit(name: str) -> _Fit:
         terms = [list(set(found)) for found in Analyzer(name).analyze_many(texts.values())]
-        documents = [{"number": n, "terms": own} for n, own in zip(texts, terms, strict=True)]
-        return _Fit(call("foreign.held", field=field, documents=documents), sum(map(len, terms)))
+        return _Fit(
+            external.held(call, field, dict(zip(texts, terms, strict=True))), sum(map(len, terms))
+        )
 
     english = fit("english")
     if english.share >= _GOOD_FIT:
@@ -85,7 +86,7 @@ def _from_texts(call: Call, field: str, texts: Mapping[int, str]) -> str | None:
 
 def _from_terms(call: Call, field: str, stats: Mapping[str, int]) -> str | None:
     """Judges by the dictionary alone, which can tell fewer analyzers apart."""
-    counts = dict(call("foreign.terms", field=field))
+    counts = external.common_terms(call, field)
     terms = list(counts)
     if _unchanged("standard", terms) < 0.8:  # capitals, punctuation or pairs of Han characters
         return "cjk" if _unchanged("cjk", terms) > 0.95 else "whitespace"

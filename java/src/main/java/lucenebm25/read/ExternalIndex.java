@@ -3,19 +3,20 @@ package lucenebm25.read;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import lucenebm25.store.Layout;
-import lucenebm25.util.Failure;
 import lucenebm25.util.Operation;
 import org.apache.lucene.index.DirectoryReader;
-import org.apache.lucene.index.DocValuesType;
 import org.apache.lucene.index.FieldInfo;
 import org.apache.lucene.index.FieldInfos;
+import org.apache.lucene.index.IndexOptions;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.IndexWriterConfig.OpenMode;
+import org.apache.lucene.index.MultiBits;
 import org.apache.lucene.index.MultiTerms;
 import org.apache.lucene.index.NoMergePolicy;
 import org.apache.lucene.index.PostingsEnum;
@@ -24,15 +25,39 @@ import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.store.FilterDirectory;
+import org.apache.lucene.util.Bits;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOUtils;
 
-/** Indexes that Anserini's writer made: the evidence of how, and their replacement. */
+/** Indexes that other programs wrote: the evidence of how, and their replacement. */
 public final class ExternalIndex {
   private static final int SAMPLE_DOCUMENTS = 12;
   private static final int TERMS_PER_PREFIX = 32;
 
   private ExternalIndex() {}
+
+  /** What the index has of each field. */
+  public record ListFields(Commit index) implements Operation {
+    @Override
+    public Object run() {
+      Map<String, Object> fields = new HashMap<>();
+      for (FieldInfo field : FieldInfos.getMergedFieldInfos(index.reader)) {
+        IndexOptions options = field.getIndexOptions();
+        fields.put(
+            field.name,
+            Map.of(
+                "indexed",
+                options != IndexOptions.NONE,
+                "frequencies",
+                options.compareTo(IndexOptions.DOCS) > 0,
+                "positions",
+                options.compareTo(IndexOptions.DOCS_AND_FREQS) > 0,
+                "doc_values",
+                field.getDocValuesType().name()));
+      }
+      return fields;
+    }
+  }
 
   /** See {@link #sample}. */
   public record Sample(Commit index) implements Operation {
@@ -79,14 +104,13 @@ public final class ExternalIndex {
 
   /** The numbers of evenly spaced documents, their ids and stored texts. */
   private static List<Object> sample(DirectoryReader reader) throws IOException {
-    FieldInfo id = FieldInfos.getMergedFieldInfos(reader).fieldInfo(Layout.ID);
-    if (reader.maxDoc() > 0 && (id == null || id.getDocValuesType() != DocValuesType.BINARY)) {
-      throw Failure.unsupported(
-          "this Lucene index is not in Anserini's layout, which has a field 'id' with binary doc"
-              + " values; rebuild it from its documents");
-    }
+    Bits live = MultiBits.getLiveDocs(reader);
     int size = Math.min(SAMPLE_DOCUMENTS, reader.maxDoc());
-    int[] documents = IntStream.range(0, size).map(i -> reader.maxDoc() / size * i).toArray();
+    int[] documents =
+        IntStream.range(0, size)
+            .map(i -> reader.maxDoc() / size * i)
+            .filter(document -> live == null || live.get(document))
+            .toArray();
     return List.of(
         IntStream.of(documents).boxed().toList(), Documents.describe(reader, documents, true));
   }

@@ -1,0 +1,1 @@
+"""The mapping of a server's index, as a copy of that index keeps and follows it."""
