@@ -13,6 +13,7 @@ from . import engine
 from .analysis import AnalyzerLike, Tokenizer, as_analyzer
 from .documents import as_ids
 from .errors import InputError, UnsupportedError
+from .external.any_index import NamedFields, index_folder
 from .inputs import read_corpus
 from .scoring import Scoring, as_scoring
 from .search.commit import Commit, Source
@@ -127,25 +128,28 @@ class Index(Searcher):
         cls,
         path: str | os.PathLike[str],
         *,
+        id_field: str | None = None,
+        field: str | Iterable[str] | None = None,
         analyzer: AnalyzerLike | None = None,
         tokenizer: Tokenizer | None = None,
         cache: bool = True,
         lock_timeout: float = DEFAULT_TIMEOUT,
     ) -> Self:
-        """Open an index of ours, or, to read only, one that Pyserini or Anserini wrote.
+        """Open an index of ours, or, to read only, any other Lucene index.
 
-        Only the latter may need its `analyzer` named. An index built with a Python `tokenizer`
+        One that Pyserini or Anserini wrote may need its `analyzer` named. Any other needs that, the
+        `id_field` that identifies a document, and the text `field` or fields to search.
+
+        An index built with a Python `tokenizer`
         needs that function again. `cache=False` has Lucene's own searcher answer every query: the
         same results, more slowly and in less memory. A change waits `lock_timeout` seconds for
         another writer, and then raises `LockedError`.
         """
         named = None if analyzer is None else as_analyzer(analyzer)
         tokenizer = tokenizer or (named.function if named else None)
-        return cls(
-            Source(
-                as_followed_path(path), named, tokenizer, bool(cache), checked_timeout(lock_timeout)
-            )
-        )
+        folder, timeout = index_folder(as_followed_path(path)), checked_timeout(lock_timeout)
+        fields = NamedFields.of(id_field, field)
+        return cls(Source(folder, named, tokenizer, bool(cache), timeout, fields))
 
     @property
     def path(self) -> Path:

@@ -30,7 +30,7 @@ ScoringName = Annotated[
         help=f"One of {', '.join(MODELS)}.",
     ),
 ]
-ForeignAnalyzer = Annotated[str | None, Option(help="Only for an index of Pyserini's.")]
+ForeignAnalyzer = Annotated[str | None, Option(help="Of an index that another program wrote.")]
 K1 = Annotated[float | None, Option("--k1", help="Term-frequency saturation.")]
 Mu = Annotated[float | None, Option(help="Smoothing, for qld.")]
 Lambda = Annotated[float | None, Option("--lambda", help="Smoothing, for qljm.")]
@@ -77,12 +77,19 @@ def reading_options(
 class Session:
     """What the search options say about opening an index and searching it."""
 
-    def __init__(self, analyzer: str | None, scoring: dict[str, Any], options: dict[str, Any]):
+    def __init__(
+        self,
+        analyzer: str | None,
+        scoring: dict[str, Any],
+        options: dict[str, Any],
+        named: dict[str, Any] | None = None,
+    ):
+        self._named = named or {}
         self._analyzer, self._scoring, self._options = analyzer, scoring, options
 
     def open(self, directory: Path) -> tuple[Index, dict[str, Any]]:
         """The index, and the keyword arguments for its searches."""
-        index = Index.open(directory, analyzer=self._analyzer)
+        index = Index.open(directory, analyzer=self._analyzer, **self._named)
         given = {name: value for name, value in self._scoring.items() if value is not None}
         # Without a name, the parameters adjust the index's own scoring.
         scoring = Scoring(**given if "name" in given else vars(index.settings.scoring) | given)
@@ -106,6 +113,8 @@ def search_options(
     minimum_should_match: Annotated[str | None, Option(help="Such as 2 or 75%.")] = None,
     syntax: Annotated[bool, Option("--syntax", help='Read "phrases", +must, -not, ...')] = False,
     analyzer: ForeignAnalyzer = None,
+    id_field: Annotated[str | None, Option(help="Of an index that another program wrote.")] = None,
+    field: Annotated[str | None, Option(help="Its text fields: title,body.")] = None,
 ) -> Session:
     """The options of every command that searches."""
     parameters = {"name": scoring, "k1": k1, "b": b, "delta": delta, "k3": k3}
@@ -119,7 +128,8 @@ def search_options(
         "minimum_should_match": minimum_should_match,
         "syntax": syntax,
     }
-    return Session(analyzer, parameters | {"field_b": _numbers(field_b)}, options)
+    named = {"id_field": id_field, "field": named_values(field)}
+    return Session(analyzer, parameters | {"field_b": _numbers(field_b)}, options, named)
 
 
 def analyzer_options(

@@ -12,6 +12,7 @@ from ..analysis import Analyzer, Preparer, Tokenizer
 from ..documents import Document
 from ..errors import DamagedIndexError, IndexNotFoundError, InputError, UnsupportedError
 from ..external.anserini import VIA_KEY, external_document, external_options, external_settings
+from ..external.any_index import NamedFields, named_document, named_settings
 from ..storage import attachments
 from ..storage.folders import missing_index
 from ..storage.settings import COMMIT_KEY, Settings
@@ -30,6 +31,7 @@ class Source(NamedTuple):
     tokenizer: Tokenizer | None = None
     cache: bool = True
     lock_timeout: float = 0
+    named: NamedFields | None = None
 
 
 class Commit:
@@ -69,18 +71,23 @@ class Commit:
             and not previous.handle.is_lost
         ):
             reused = previous.handle.number if previous.engine is self.engine else None
+        id_field = self.source.named and self.source.named.id
         try:
             try:
-                return self.engine.call("open", path=path, index=reused)
+                return self.engine.call("open", path=path, index=reused, id_field=id_field)
             except engine.IndexTooNewError:
                 self.engine = engine.NEWEST
-                return self.engine.call("open", path=path)
+                return self.engine.call("open", path=path, id_field=id_field)
         except IndexNotFoundError:
             raise missing_index(self.source.path) from None
 
     def _read_settings(self, data: dict[str, str], previous: "Commit | None") -> Settings:
         source = self.source
         stored = data.get(COMMIT_KEY) or data.get(VIA_KEY)
+        if source.named and stored:
+            raise InputError("this index knows its own fields; leave out id_field and field")
+        if source.named:
+            return named_settings(self.call, source.named, source.analyzer, data)
         if stored is None:
             return external_settings(source.path, self.call, source.analyzer)
         known = previous.settings if previous else None
@@ -130,4 +137,6 @@ class Commit:
         """Documents from what the engine loaded for these ids."""
         if self.is_ours:
             return list(map(_decode_document, stored))
+        if named := self.source.named:
+            return [named_document(named, *pair) for pair in zip(ids, stored, strict=True)]
         return list(map(external_document, ids, stored))

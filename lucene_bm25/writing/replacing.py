@@ -3,9 +3,11 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from .. import engine
+from ..engine.operations import external
 from ..errors import IndexExistsError
 from ..storage import attachments
 
@@ -21,7 +23,7 @@ def read_commit(path: Path) -> tuple[dict[str, str], list[str]]:
 def _read_commit(on: engine.Engine, path: Path) -> tuple[dict[str, str], list[str]]:
     number, _, data, *_ = on.call("open", path=path)
     try:
-        return data, on.call("foreign.files", index=number)
+        return data, external.files(partial(on.call, index=number))
     finally:
         engine.Handle(on, number).release()
 
@@ -46,4 +48,4 @@ def staged(path: Path) -> Iterator[Path]:
         _, files = read_commit(path)
         # The commit's own file goes first, so that no reader finds it without its segments.
         old_files = sorted(files, reverse=True)
-        engine.call("foreign.replace", source=Path(folder), path=path, old_files=old_files)
+        external.replace(Path(folder), path, old_files)

@@ -38,11 +38,12 @@ final class Operations {
       case "resolve" -> Candidates.class;
       case "release" -> Handles.Release.class;
       // Indexes that other programs wrote
-      case "foreign.sample" -> ExternalIndex.Sample.class;
-      case "foreign.held" -> ExternalIndex.Held.class;
-      case "foreign.terms" -> ExternalIndex.CommonTerms.class;
-      case "foreign.files" -> ExternalIndex.ListFiles.class;
-      case "foreign.replace" -> ExternalIndex.Replace.class;
+      case "external.fields" -> ExternalIndex.ListFields.class;
+      case "external.sample" -> ExternalIndex.Sample.class;
+      case "external.held" -> ExternalIndex.Held.class;
+      case "external.terms" -> ExternalIndex.CommonTerms.class;
+      case "external.files" -> ExternalIndex.ListFiles.class;
+      case "external.replace" -> ExternalIndex.Replace.class;
       // Analysis
       case "analyzer" -> Analysis.Create.class;
       case "analyze" -> Analysis.Describe.class;

@@ -37,12 +37,13 @@ public final class Commit implements Closeable {
   /**
    * Answers with the handle, the commit's file and data, the number of documents, and our Lucene.
    */
-  public record Open(Path path, Commit index) implements Operation {
+  public record Open(Path path, Commit index, String idField) implements Operation {
     @Override
     public Object run() throws IOException {
       DirectoryReader reader = index == null ? null : reopen(index.reader);
       if (reader == null) {
         reader = DirectoryReader.open(new Folder(path));
+        reader = idField == null ? reader : new OtherLayout(reader, idField);
       }
       return List.of(
           Handles.add(new Commit(reader)),

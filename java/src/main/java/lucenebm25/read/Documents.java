@@ -123,8 +123,8 @@ public final class Documents {
         boolean isDense =
             i + DENSE < order.length && (order[i + DENSE] >> 32) < document + 4 * DENSE;
         fields =
-            isDense
-                ? ((CodecReader) leaf.reader()).getFieldsReader().getMergeInstance()
+            isDense && leaf.reader() instanceof CodecReader segment
+                ? segment.getFieldsReader().getMergeInstance()
                 : leaf.reader().storedFields();
       }
       fields.document(

@@ -12,6 +12,8 @@ import org.apache.lucene.index.CheckIndex;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.FieldInfo;
 import org.apache.lucene.index.FieldInfos;
+import org.apache.lucene.index.FilterDirectoryReader;
+import org.apache.lucene.index.IndexOptions;
 import org.apache.lucene.index.MultiTerms;
 import org.apache.lucene.index.StandardDirectoryReader;
 import org.apache.lucene.index.Term;
@@ -39,7 +41,8 @@ public final class Inspector {
     DirectoryReader reader = commit.reader;
     Map<String, Object> fields = new LinkedHashMap<>();
     for (FieldInfo field : FieldInfos.getMergedFieldInfos(reader)) {
-      Terms terms = field.hasNorms() ? MultiTerms.getTerms(reader, field.name) : null;
+      boolean isText = field.hasNorms() || field.getIndexOptions().compareTo(IndexOptions.DOCS) > 0;
+      Terms terms = isText ? MultiTerms.getTerms(reader, field.name) : null;
       if (terms != null) {
         fields.put(
             field.name,
@@ -54,7 +57,10 @@ public final class Inspector {
     for (String file : reader.getIndexCommit().getFileNames()) {
       bytes += reader.directory().fileLength(file);
     }
-    Version written = ((StandardDirectoryReader) reader).getSegmentInfos().getCommitLuceneVersion();
+    Version written =
+        ((StandardDirectoryReader) FilterDirectoryReader.unwrap(reader))
+            .getSegmentInfos()
+            .getCommitLuceneVersion();
     return Map.of(
         "deleted", reader.numDeletedDocs(),
         "segments", reader.leaves().size(),
