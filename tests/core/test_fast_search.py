@@ -60,6 +60,10 @@ def random_options(rng):
     return options
 
 
+def random_requirement(rng):
+    return rng.choice([{}, {}, {"operator": "and"}, {"minimum_should_match": rng.randint(1, 5)}])
+
+
 def random_query(rng):
     words = zipf_words(rng, rng.randint(1, 9), 2500)
     return {word: rng.uniform(0.01, 5) for word in words} if rng.random() < 0.2 else " ".join(words)
@@ -70,13 +74,14 @@ def test_cached_search_equals_lucenes(indexes, seed):
     cached, stock = indexes
     rng = random.Random(seed)
     options, k = random_options(rng), rng.choice([1, 3, 10, 100, 1000, 50_000])
+    options |= random_requirement(rng)
     queries = [random_query(rng) for _ in range(3 if k > 1000 else 25)]
     cached.search_many(["w1999"] * 1000)  # enough work to make the cache worth filling
-    used = engine.call("cache")["used"]
+    served = engine.call("cache")["served"]
     expected = stock.search_many(queries, k, **options)
-    assert engine.call("cache")["used"] <= used
+    assert engine.call("cache")["served"] == served
     assert cached.search_many(queries, k, threads=rng.randint(1, 3), **options) == expected
-    assert engine.call("cache")["used"] > used
+    assert engine.call("cache")["served"] == served + len(queries)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -129,6 +134,23 @@ def test_the_cache_follows_commits_and_is_freed_on_close():
     assert engine.call("cache")["used"] <= before
 
 
+def test_what_is_decoded_outlives_commits_and_serves_any_k1():
+    rng = random.Random(5)
+    queries = [random_query(rng) for _ in range(50)]
+    with lb.Index.build({d["id"]: d for d in random_documents(rng, 9000)}.values()) as index:
+        stock = lb.Index.open(index.path, cache=False)
+        index.search_many(queries * 20)
+        for step in range(12):
+            before = engine.call("cache")["used"]
+            index.add(random_documents(rng, 1))
+            index.delete(index.search(queries[step], 3)[0].id if step % 2 else [])
+            index.count("w1")
+            assert engine.call("cache")["used"] > 0.9 * before
+            scoring = lb.Scoring(k1=0.3 * step)
+            expected = stock.search_many(queries, scoring=scoring)
+            assert index.search_many(queries, scoring=scoring) == expected
+
+
 def test_a_full_cache_keeps_to_its_budget_evicts_and_stays_right(indexes):
     code = """
         import sys, lucene_bm25 as lb
@@ -136,7 +158,7 @@ def test_a_full_cache_keeps_to_its_budget_evicts_and_stays_right(indexes):
         cached, stock = lb.Index.open(sys.argv[1]), lb.Index.open(sys.argv[1], cache=False)
         usage = []
         while len(usage) < 40 or usage == sorted(usage):
-            scoring = lb.Scoring(k1=0.5 + len(usage) // 10 / 10)
+            scoring = lb.Scoring("textbook", k1=0.5 + len(usage) // 10 / 10)
             queries = [f"w1 w2 w3 w{n}" for n in range(4 + len(usage) % 10, 600, 10)] * 2
             expected = stock.search_many(queries, scoring=scoring)
             assert cached.search_many(queries, scoring=scoring) == expected

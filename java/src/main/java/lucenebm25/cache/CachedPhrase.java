@@ -3,31 +3,21 @@ package lucenebm25.cache;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import lucenebm25.query.Plan;
-import lucenebm25.read.Commit;
-import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.LeafReaderContext;
-import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.PostingsEnum;
 import org.apache.lucene.index.Term;
+import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.search.DocIdSetIterator;
 import org.apache.lucene.search.PhraseQuery;
 import org.apache.lucene.search.TermStatistics;
 import org.apache.lucene.search.similarities.Similarity.SimScorer;
-import org.apache.lucene.util.Bits;
 import org.apache.lucene.util.FixedBitSet;
 
 /** An exact phrase over decoded positions, scored by Lucene's similarity as PhraseQuery is. */
-public final class CachedPhrase {
-  /** A term's live documents, each with its norm and where its positions start. */
-  private record Positions(
-      TermStatistics statistics,
-      int size,
-      int[] documents,
-      DocumentSet common,
-      byte[] norms,
-      int[] starts,
-      int[] all) {
+final class CachedPhrase {
+  /** A term's documents in a part, each with where its positions start. */
+  private record Positions(int size, int[] documents, DocumentSet common, int[] starts, int[] all) {
 
     int frequency(int place) {
       return starts[place + 1] - starts[place];
@@ -38,8 +28,12 @@ public final class CachedPhrase {
   private final int[] distances;
   private final int[] places;
   private final int rarest;
+  private final byte[] norms;
+  private final SimScorer scorer;
 
-  private CachedPhrase(Positions[] terms, int[] distances) {
+  private CachedPhrase(Positions[] terms, int[] distances, byte[] norms, SimScorer scorer) {
+    this.norms = norms;
+    this.scorer = scorer;
     this.terms = terms;
     this.distances = distances;
     places = new int[terms.length];
@@ -50,37 +44,50 @@ public final class CachedPhrase {
     rarest = least;
   }
 
-  /** Null if the cache has no room. {@code filter} may be null. */
-  public static TopHits search(
-      Plan plan, PhraseQuery phrase, int k, IdOrder order, FixedBitSet filter) throws IOException {
-    Positions[] terms = new Positions[phrase.getTerms().length];
-    TermStatistics[] statistics = new TermStatistics[terms.length];
-    for (int i = 0; i < terms.length; i++) {
-      if ((terms[i] = positions(plan.commit, phrase.getTerms()[i])) == null) {
-        return null;
-      } else if ((statistics[i] = terms[i].statistics) == null) {
-        return new TopHits(new int[0], new float[0]);
+  /** One for each part, or none if a term is in no document. Null if the cache has no room. */
+  static CachedPhrase[] of(PhraseQuery phrase, TermScores scores) throws IOException {
+    Term[] words = phrase.getTerms();
+    Positions[][] terms = new Positions[scores.parts.length][words.length];
+    TermStatistics[] statistics = new TermStatistics[words.length];
+    for (int i = 0; i < words.length; i++) {
+      int documents = 0;
+      long occurrences = 0;
+      for (int part = 0; part < terms.length; part++) {
+        if ((terms[part][i] = positions(scores.parts[part], words[i])) == null) {
+          return null;
+        }
+        documents += terms[part][i].size;
+        occurrences += terms[part][i].all.length;
       }
+      if (documents == 0) {
+        return new CachedPhrase[0];
+      }
+      statistics[i] = scores.searcher.termStatistics(words[i], documents, occurrences);
     }
-    var field = plan.searcher.collectionStatistics(phrase.getField());
-    SimScorer scorer = plan.searcher.getSimilarity().scorer(1, field, statistics);
-    TopK top = new TopK();
-    top.reset(order, k, 0);
-    new CachedPhrase(terms, phrase.getPositions()).collect(scorer, filter, top);
-    return top.finish();
+    SimScorer scorer = scores.scorer(phrase.getField(), 1, statistics);
+    CachedPhrase[] phrases = new CachedPhrase[terms.length];
+    for (int part = 0; part < terms.length; part++) {
+      byte[] norms = PostingsReader.norms(scores.parts[part], phrase.getField());
+      if (norms == null) {
+        return null;
+      }
+      phrases[part] = new CachedPhrase(terms[part], phrase.getPositions(), norms, scorer);
+    }
+    return phrases;
   }
 
-  private void collect(SimScorer scorer, FixedBitSet filter, TopK top) {
+  /** {@code filter} may be null. */
+  void collect(FixedBitSet filter, TopK top) {
     Positions lead = terms[rarest];
     for (int at = 0; at < lead.size; at++) {
       int document = lead.documents[at];
       places[rarest] = at;
       if (othersHold(document)
-          && scorer.score(mostFrequency(), lead.norms[at]) >= top.least()
+          && scorer.score(mostFrequency(), norms[document]) >= top.least()
           && (filter == null || filter.get(document))) {
         int frequency = frequency();
         if (frequency > 0) {
-          top.add(document, scorer.score(frequency, lead.norms[at]));
+          top.add(document, scorer.score(frequency, norms[document]));
         }
       }
     }
@@ -137,55 +144,48 @@ public final class CachedPhrase {
     return true;
   }
 
-  private static Positions positions(Commit commit, Term term) throws IOException {
-    Positions positions = (Positions) Cache.get(commit, null, List.of(term));
+  private static Positions positions(Part part, Term term) throws IOException {
+    Positions positions = (Positions) part.shared.cache.get(List.of(term));
     if (positions != null) {
       return positions;
     }
-    int documents = commit.reader.docFreq(term);
-    long occurrences = commit.reader.totalTermFreq(term);
-    long bytes =
-        9L * documents + 4 * occurrences + DocumentSet.bytes(documents, commit.reader.maxDoc());
-    if (!Cache.hasRoom(bytes) || occurrences > Integer.MAX_VALUE / 2) {
+    Terms terms = part.terms(term.field());
+    TermsEnum found = terms.iterator();
+    boolean isThere = found.seekExact(term.bytes());
+    int count = isThere ? found.docFreq() : 0;
+    long occurrences = isThere ? found.totalTermFreq() : 0;
+    long bytes = 8L * count + 4 * occurrences + DocumentSet.bytes(count, part.size);
+    if (!Cache.hasRoom(bytes)
+        || occurrences > Integer.MAX_VALUE / 2
+        || isThere && !hasPositions(part, term.field())) {
       return null;
     }
-    positions = decode(commit.reader, term, documents, (int) occurrences);
-    Cache.put(commit, null, List.of(term), positions, bytes);
+    int[] documents = new int[count + 1];
+    int[] starts = new int[count + 1];
+    int[] all = new int[(int) occurrences];
+    PostingsEnum postings = isThere ? found.postings(null, PostingsEnum.POSITIONS) : null;
+    for (int place = 0; place < count; place++) {
+      documents[place] = postings.nextDoc();
+      starts[place + 1] = starts[place] + postings.freq();
+      for (int at = starts[place]; at < starts[place + 1]; at++) {
+        all[at] = postings.nextPosition();
+      }
+    }
+    documents[count] = DocIdSetIterator.NO_MORE_DOCS;
+    positions =
+        new Positions(
+            count, documents, DocumentSet.ifCommon(documents, count, part.size), starts, all);
+    part.shared.cache.put(List.of(term), positions, bytes);
     return positions;
   }
 
-  private static Positions decode(IndexReader reader, Term term, int count, int occurrences)
-      throws IOException {
-    int[] documents = new int[count + 1];
-    int[] starts = new int[count + 1];
-    byte[] norms = new byte[count];
-    int[] all = new int[occurrences];
-    int size = 0;
-    for (LeafReaderContext leaf : reader.leaves()) {
-      PostingsEnum postings = leaf.reader().postings(term, PostingsEnum.POSITIONS);
-      NumericDocValues lengths = leaf.reader().getNormValues(term.field());
-      Bits live = leaf.reader().getLiveDocs();
-      while (postings != null && postings.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {
-        if (live == null || live.get(postings.docID())) {
-          documents[size] = leaf.docBase + postings.docID();
-          boolean hasNorm = lengths != null && lengths.advanceExact(postings.docID());
-          norms[size] = hasNorm ? (byte) lengths.longValue() : 1;
-          starts[size + 1] = starts[size] + postings.freq();
-          for (int at = starts[size++]; at < starts[size]; at++) {
-            all[at] = postings.nextPosition();
-          }
-        }
+  private static boolean hasPositions(Part part, String field) throws IOException {
+    for (LeafReaderContext leaf : part.leaves) {
+      Terms terms = leaf.reader().terms(field);
+      if (terms != null && !terms.hasPositions()) {
+        return false;
       }
     }
-    documents[size] = DocIdSetIterator.NO_MORE_DOCS;
-    var statistics = count == 0 ? null : new TermStatistics(term.bytes(), count, occurrences);
-    return new Positions(
-        statistics,
-        size,
-        documents,
-        DocumentSet.ifCommon(documents, size, reader.maxDoc()),
-        norms,
-        starts,
-        all);
+    return true;
   }
 }

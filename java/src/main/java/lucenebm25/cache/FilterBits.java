@@ -20,7 +20,8 @@ public final class FilterBits {
   /** The live documents that pass a filter, or all of them for null. */
   public static FixedBitSet of(Commit commit, Filter filter) throws IOException {
     Object key = filter == null ? "all" : filter.packed();
-    FixedBitSet passing = (FixedBitSet) Cache.get(commit, null, key);
+    Cache cache = Cache.of(commit.reader.getReaderCacheHelper());
+    FixedBitSet passing = (FixedBitSet) cache.get(key);
     if (passing != null) {
       return passing;
     }
@@ -41,8 +42,7 @@ public final class FilterBits {
     }
     long size = passing.ramBytesUsed() + (filter == null ? 0 : filter.packed().length);
     if (Cache.hasRoom(size)) {
-      Cache.put(
-          commit, null, filter == null ? key : BytesRef.deepCopyOf(filter.packed()), passing, size);
+      cache.put(filter == null ? key : BytesRef.deepCopyOf(filter.packed()), passing, size);
     }
     return passing;
   }

@@ -12,13 +12,14 @@ import org.apache.lucene.util.FixedBitSet;
  * <p>The loops over postings avoid branches that depend on the data, as none could be predicted.
  * One thread at a time may use an instance.
  */
-public final class MaxScore {
+final class MaxScore {
   /** The final score of a document, where that is below or near the plain sum of its terms. */
-  public interface Rescorer {
+  interface Rescorer {
     float score(int document);
   }
 
   private static final int FEW_TERMS = 6;
+  private static final int LOOKUP_COST = 4;
   private static final int BLOCK = 256;
   private static final int WINDOW = 8192;
 
@@ -33,40 +34,48 @@ public final class MaxScore {
   private static final double UNTOUCHED = -0.0;
 
   // Covers the rounding of sums, so that pruning never drops a tie.
-  private static final double SLACK = 1 - 1e-6;
+  static final double SLACK = 1 - 1e-6;
 
   private final double[] window = new double[WINDOW];
   private final int[] candidates = new int[WINDOW + 1];
   private final double[] sums = new double[WINDOW + 1];
-  private final TopK top = new TopK();
+  final TopK top = new TopK();
   private final IntList seenDocuments = new IntList();
   private long[] seen = new long[0];
   private int count;
   private FixedBitSet filter;
   private Rescorer rescorer;
 
-  public MaxScore() {
+  MaxScore() {
     Arrays.fill(window, UNTOUCHED);
   }
 
-  /** {@code passing} and {@code exact} may be null. Reorders {@code terms}. */
-  public TopHits search(
-      ScoredPostings[] terms, int k, IdOrder order, FixedBitSet passing, Rescorer exact) {
+  /**
+   * Offers a part's documents to {@link #top}. Reorders {@code terms}.
+   *
+   * @param passing null if all documents pass
+   * @param isNarrow whether so few may pass that it pays to count them
+   * @param exact null if the score is the plain sum
+   */
+  void search(
+      ScoredPostings[] terms, int maxDoc, FixedBitSet passing, boolean isNarrow, Rescorer exact) {
     filter = passing;
     rescorer = exact;
     Arrays.sort(terms);
     double[] weakerCanAdd = new double[terms.length + 1];
-    float least = 0;
+    long postings = 0;
     for (int i = 0; i < terms.length; i++) {
       weakerCanAdd[i + 1] = weakerCanAdd[i] + terms[i].maxScore;
-      least = Math.max(least, terms[i].floor(k));
+      postings += terms[i].size;
     }
-    top.reset(order, k, filter == null ? least : 0);
-    int maxDoc = order.rankOfDocument().length;
     if (seen.length <= maxDoc >> 6) {
       seen = new long[(maxDoc >> 6) + 1];
     }
-    if (terms.length <= FEW_TERMS) {
+    if (isNarrow
+        && postings > maxDoc / 64
+        && passing.cardinality(0, maxDoc) < postings / (LOOKUP_COST * terms.length)) {
+      eachPassing(terms, maxDoc, weakerCanAdd);
+    } else if (terms.length <= FEW_TERMS) {
       strongestFirst(terms, weakerCanAdd);
     } else {
       windowByWindow(terms, weakerCanAdd);
@@ -76,7 +85,39 @@ public final class MaxScore {
     }
     filter = null;
     rescorer = null;
-    return top.finish();
+  }
+
+  /** When few documents pass, looking each up in every term is cheaper than reading postings. */
+  private void eachPassing(ScoredPostings[] terms, int maxDoc, double[] weakerCanAdd) {
+    int[] cursors = new int[terms.length];
+    long[] words = filter.getBits();
+    for (int word = 0; word <= maxDoc - 1 >> 6; ) {
+      for (count = 0; count < BLOCK && word <= maxDoc - 1 >> 6; word++) {
+        for (long left = words[word]; left != 0; left &= left - 1) {
+          candidates[count] = word << 6 | Long.numberOfTrailingZeros(left);
+          sums[count] = 0;
+          count += candidates[count] < maxDoc ? 1 : 0;
+        }
+      }
+      addWeaker(terms, terms.length, cursors, weakerCanAdd);
+      keepMatching(terms);
+      collect();
+    }
+  }
+
+  /** A sum of zero is a match only if the document holds a term, as a score can be zero too. */
+  private void keepMatching(ScoredPostings[] terms) {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      boolean matches = sums[i] > 0;
+      for (int term = 0; !matches && term < terms.length; term++) {
+        matches = terms[term].holds(candidates[i]);
+      }
+      candidates[kept] = candidates[i];
+      sums[kept] = sums[i];
+      kept += matches ? 1 : 0;
+    }
+    count = kept;
   }
 
   /**
@@ -127,6 +168,11 @@ public final class MaxScore {
     if (filter != null) {
       keepPassing(filter.getBits());
     }
+    addWeaker(terms, weaker, cursors, weakerCanAdd);
+    collect();
+  }
+
+  private void addWeaker(ScoredPostings[] terms, int weaker, int[] cursors, double[] weakerCanAdd) {
     for (int i = weaker - 1; i >= 0 && count > 0; i--) {
       if (terms[i].common != null) {
         addCommon(terms[i], needed() - weakerCanAdd[i]);
@@ -136,17 +182,18 @@ public final class MaxScore {
         addBySearch(terms[i]);
       }
     }
-    collect();
   }
 
   private void take(ScoredPostings term, int from, int to, double enough) {
     int[] documents = term.documents;
     float[] scores = term.scores;
+    char[] codes = term.codes;
     int kept = 0;
     for (int at = from; at < to; at++) {
       candidates[kept] = documents[at];
-      sums[kept] = scores[at];
-      kept += reaches(scores[at], enough);
+      double score = scores[codes[at]];
+      sums[kept] = score;
+      kept += reaches(score, enough);
     }
     count = kept;
   }
@@ -154,11 +201,12 @@ public final class MaxScore {
   private int accumulate(ScoredPostings term, int from, int end) {
     int[] documents = term.documents;
     float[] scores = term.scores;
+    char[] codes = term.codes;
     int touched = count;
     int at = from;
     for (int document; (document = documents[at]) < end; at++) {
       double before = window[document & WINDOW - 1];
-      window[document & WINDOW - 1] = before + scores[at];
+      window[document & WINDOW - 1] = before + scores[codes[at]];
       candidates[touched] = document;
       touched += (int) (Double.doubleToRawLongBits(before) >>> 63);
     }
@@ -211,7 +259,7 @@ public final class MaxScore {
       while (documents[at] < document) {
         at++;
       }
-      double sum = documents[at] == document ? sums[i] + term.scores[at] : sums[i];
+      double sum = documents[at] == document ? sums[i] + term.scores[term.codes[at]] : sums[i];
       candidates[kept] = document;
       sums[kept] = sum;
       kept += reaches(sum, enough);

@@ -1,136 +1,109 @@
 package lucenebm25.cache;
 
-import java.io.IOException;
 import java.util.Arrays;
-import lucenebm25.query.Plan;
-import org.apache.lucene.index.LeafReaderContext;
-import org.apache.lucene.search.DocAndFloatFeatureBuffer;
-import org.apache.lucene.search.DocIdSetIterator;
-import org.apache.lucene.search.Query;
-import org.apache.lucene.search.ScoreMode;
-import org.apache.lucene.search.Scorer;
-import org.apache.lucene.search.ScorerSupplier;
-import org.apache.lucene.search.Weight;
+import org.apache.lucene.search.similarities.Similarity.SimScorer;
 
-/** One term's live documents in all segments, with the scores that Lucene's scorer gave them. */
-public final class ScoredPostings implements Comparable<ScoredPostings> {
-  /** Ascending, and followed by NO_MORE_DOCS. */
+/** Postings with the score of each code, as Lucene's scorer gave it. */
+final class ScoredPostings implements Comparable<ScoredPostings> {
+  static final ScoredPostings EMPTY = ofScores(Postings.EMPTY);
+
+  final Postings postings;
   final int[] documents;
-
-  final float[] scores;
+  final char[] codes;
   final int size;
+  final DocumentSet common;
+  final float[] scores;
   final float maxScore;
 
-  /** Null for a rare term. */
-  final DocumentSet common;
+  /** Stands for the commit and the formula that the scores hold for. */
+  final Object scoring;
 
-  // At least 2^i documents score floors[i] or more.
-  private final float[] floors;
+  final float boost;
 
-  private ScoredPostings(int[] documents, float[] scores, int size, int maxDoc) {
-    this.documents = documents;
+  // The latest answer of floor, in the low half, with its argument.
+  private volatile long latestFloor;
+
+  private ScoredPostings(Postings postings, float[] scores, Object scoring, float boost) {
+    this.postings = postings;
     this.scores = scores;
-    this.size = size;
-    documents[size] = DocIdSetIterator.NO_MORE_DOCS;
-    maxScore = max(scores, size);
-    floors = floors(scores, size, maxScore);
-    common = DocumentSet.ifCommon(documents, size, maxDoc);
-  }
-
-  /** From the cache, or decoded into it; null if it has no room. */
-  public static ScoredPostings of(Plan plan, Query term) throws IOException {
-    ScoredPostings cached = (ScoredPostings) Cache.get(plan.commit, plan.formula, term);
-    return cached != null || !Cache.hasRoom(1 << 16) ? cached : decode(plan, term);
-  }
-
-  private static ScoredPostings decode(Plan plan, Query term) throws IOException {
-    Weight weight = term.createWeight(plan.searcher, ScoreMode.COMPLETE, 1);
-    var leaves = plan.commit.reader.leaves();
-    ScorerSupplier[] suppliers = new ScorerSupplier[leaves.size()];
-    long most = 0;
-    for (LeafReaderContext leaf : leaves) {
-      suppliers[leaf.ord] = weight.scorerSupplier(leaf);
-      most += suppliers[leaf.ord] == null ? 0 : suppliers[leaf.ord].cost();
-    }
-    int maxDoc = plan.commit.reader.maxDoc();
-    long bytes = 8 * most + DocumentSet.bytes(most, maxDoc);
-    if (!Cache.hasRoom(bytes)) {
-      return null;
-    }
-    int[] documents = new int[(int) Math.min(most, maxDoc) + 1];
-    float[] scores = new float[documents.length];
-    int size = 0;
-    for (LeafReaderContext leaf : leaves) {
-      if (suppliers[leaf.ord] != null) {
-        size = append(suppliers[leaf.ord].get(Long.MAX_VALUE), leaf, documents, scores, size);
-      }
-    }
-    ScoredPostings postings = new ScoredPostings(documents, scores, size, maxDoc);
-    Cache.put(plan.commit, plan.formula, term, postings, bytes);
-    return postings;
-  }
-
-  private static int append(
-      Scorer scorer, LeafReaderContext leaf, int[] documents, float[] scores, int from)
-      throws IOException {
-    DocAndFloatFeatureBuffer block = new DocAndFloatFeatureBuffer();
-    scorer.iterator().nextDoc();
-    for (int size = from; ; size += block.size) {
-      scorer.nextDocsAndScores(DocIdSetIterator.NO_MORE_DOCS, leaf.reader().getLiveDocs(), block);
-      if (block.size == 0) {
-        return size;
-      }
-      System.arraycopy(block.features, 0, scores, size, block.size);
-      for (int i = 0; i < block.size; i++) {
-        documents[size + i] = leaf.docBase + block.docs[i];
-      }
-    }
-  }
-
-  private static float max(float[] scores, int size) {
+    this.scoring = scoring;
+    this.boost = boost;
+    documents = postings.documents;
+    codes = postings.codes;
+    size = postings.size;
+    common = postings.common;
     int max = 0;
-    for (int i = 0; i < size; i++) {
-      max = Math.max(max, Float.floatToRawIntBits(scores[i]));
+    for (float score : scores) {
+      max = Math.max(max, Float.floatToRawIntBits(score));
     }
-    return Float.intBitsToFloat(max);
+    maxScore = Float.intBitsToFloat(max);
+  }
+
+  static ScoredPostings of(Postings postings, SimScorer scorer, Object scoring, float boost) {
+    int[] values = postings.values;
+    float[] scores = new float[values.length];
+    for (int code = 0; code < scores.length; code++) {
+      scores[code] = scorer.score(values[code] >>> 8, (byte) values[code]);
+    }
+    return new ScoredPostings(postings, scores, scoring, boost);
+  }
+
+  /** Of postings whose values are scores already. */
+  static ScoredPostings ofScores(Postings postings) {
+    float[] scores = new float[postings.values.length];
+    for (int code = 0; code < scores.length; code++) {
+      scores[code] = Float.intBitsToFloat(postings.values[code]);
+    }
+    return new ScoredPostings(postings, scores, null, 1);
+  }
+
+  /** A score that at least so many documents reach on this term alone. */
+  float floor(int count) {
+    long latest = latestFloor;
+    if (size < count) {
+      return 0;
+    } else if (latest >> 32 != count) {
+      latestFloor = latest = (long) count << 32 | floorBits(count);
+    }
+    return Float.intBitsToFloat((int) latest);
   }
 
   /** Scores are not negative, so their bits sort as they do: count them by their leading bits. */
-  private static float[] floors(float[] scores, int size, float maxScore) {
-    int shift = 16;
+  private int floorBits(int count) {
+    int shift = 17;
     int top = Float.floatToRawIntBits(maxScore) >> shift;
-    int[] counts = new int[256];
-    for (int i = 0; i < size; i++) {
-      counts[Math.min(255, top - (Float.floatToRawIntBits(scores[i]) >> shift))]++;
+    int[] buckets = new int[128];
+    for (int code = 0; code < scores.length; code++) {
+      int below = top - (Float.floatToRawIntBits(scores[code]) >> shift);
+      buckets[Math.min(buckets.length - 1, below)] += postings.counts[code];
     }
-    float[] floors = new float[32 - Integer.numberOfLeadingZeros(size)];
-    for (int bucket = 0, seen = 0, power = 0; bucket < 255; bucket++) {
-      for (seen += counts[bucket]; power < floors.length && seen >= 1 << power; power++) {
-        floors[power] = Float.intBitsToFloat(top - bucket << shift);
+    for (int bucket = 0, seen = 0; bucket < buckets.length - 1; bucket++) {
+      if ((seen += buckets[bucket]) >= count) {
+        return top - bucket << shift;
       }
     }
-    return floors;
+    return 0;
   }
 
-  /** A score that at least k documents reach on this term alone. */
-  float floor(int k) {
-    int power = 32 - Integer.numberOfLeadingZeros(k - 1);
-    return power < floors.length ? floors[power] : 0;
+  boolean holds(int document) {
+    return common == null
+        ? Arrays.binarySearch(documents, 0, size, document) >= 0
+        : common.bit(document) == 1;
   }
 
   /** Zero if the document lacks the term. */
-  public float scoreOf(int document) {
+  float scoreOf(int document) {
     if (common != null) {
       return commonScoreOf(document);
     }
     int at = Arrays.binarySearch(documents, 0, size, document);
-    return at < 0 ? 0 : scores[at];
+    return at < 0 ? 0 : scores[codes[at]];
   }
 
   float commonScoreOf(int document) {
     int ifPresent = -common.bit(document);
     // An absent document reads the first score, which is at hand, and masks it out.
-    float score = scores[common.placeOf(document) & ifPresent];
+    float score = scores[codes[common.placeOf(document) & ifPresent]];
     return Float.intBitsToFloat(Float.floatToRawIntBits(score) & ifPresent);
   }
 

@@ -33,7 +33,7 @@ final class TopK {
 
   void add(int document, float score) {
     long key = (long) Float.floatToRawIntBits(score) << 32;
-    key |= Integer.MAX_VALUE - order.rankOfDocument()[document];
+    key |= Integer.MAX_VALUE - order.rankOfDocument[document];
     keys[size] = key;
     size += (int) (floor - key - 1 >>> 63);
     if (size == capacity) {
@@ -71,7 +71,8 @@ final class TopK {
     floor = all[k - 1];
   }
 
-  TopHits finish() {
+  /** The hits, with their documents numbered from {@code base}. */
+  TopHits finish(int base) {
     if (size > k) {
       cutToK();
     }
@@ -80,7 +81,7 @@ final class TopK {
     float[] scores = new float[size];
     for (int i = 0; i < size; i++) {
       long key = keys[size - 1 - i];
-      documents[i] = order.documentOfRank()[Integer.MAX_VALUE - (int) key];
+      documents[i] = base + order.documentOfRank[Integer.MAX_VALUE - (int) key];
       scores[i] = Float.intBitsToFloat((int) (key >> 32));
     }
     order = null;

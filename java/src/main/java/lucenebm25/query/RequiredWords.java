@@ -27,11 +27,11 @@ import org.apache.lucene.util.BytesRef;
  * analyzer. Being a class of its own keeps BooleanQuery from merging its terms with the scoring
  * ones, which would round the score differently.
  */
-final class RequiredWords extends Query {
+public final class RequiredWords extends Query {
   /** A word is there if all of its terms are, or one of its aliases. */
   private record Word(List<BytesRef> terms, List<BytesRef> aliases) {}
 
-  private final Query matcher;
+  public final Query matcher;
 
   private RequiredWords(Query matcher) {
     this.matcher = matcher;

@@ -6,8 +6,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import lucenebm25.scoring.Formula;
 import lucenebm25.store.Folder;
 import lucenebm25.store.Lengths;
@@ -21,12 +19,6 @@ import org.apache.lucene.util.Version;
 public final class Commit implements Closeable {
   public final DirectoryReader reader;
   public final Lengths lengths = new Lengths();
-
-  /** How long Lucene's own searcher has worked on queries that the cache could have served. */
-  public final AtomicLong uncachedNanos = new AtomicLong();
-
-  public final Object idOrderLock = new Object();
-  public final AtomicBoolean cached = new AtomicBoolean();
 
   private final Map<Formula, IndexSearcher> searchers = new ConcurrentHashMap<>();
 

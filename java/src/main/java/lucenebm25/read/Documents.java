@@ -109,7 +109,7 @@ public final class Documents {
   }
 
   /** Each document's raw JSON; failing that its stored contents, as a list of one; or null. */
-  static List<Object> stored(IndexReader reader, int[] documents) throws IOException {
+  public static List<Object> stored(IndexReader reader, int[] documents) throws IOException {
     Object[] texts = new Object[documents.length];
     long[] order = ascending(documents);
     LeafReaderContext leaf = null;

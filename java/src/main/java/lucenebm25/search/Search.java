@@ -1,29 +1,25 @@
 package lucenebm25.search;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import lucenebm25.cache.Cache;
-import lucenebm25.cache.CachedPhrase;
+import lucenebm25.cache.CachedSearch;
 import lucenebm25.cache.DocumentSet;
-import lucenebm25.cache.FilterBits;
-import lucenebm25.cache.IdOrder;
-import lucenebm25.cache.MaxScore;
-import lucenebm25.cache.ScoredPostings;
 import lucenebm25.cache.TopHits;
 import lucenebm25.query.Bag;
 import lucenebm25.query.Options;
 import lucenebm25.query.Plan;
+import lucenebm25.query.RequiredWords;
 import lucenebm25.query.UserQuery;
 import lucenebm25.read.Commit;
 import lucenebm25.read.Documents;
 import lucenebm25.store.Layout;
 import lucenebm25.util.Operation;
 import lucenebm25.util.Parallel;
-import lucenebm25.util.Pool;
+import lucenebm25.util.TextStream;
+import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.FieldDoc;
 import org.apache.lucene.search.PhraseQuery;
 import org.apache.lucene.search.Query;
@@ -32,7 +28,7 @@ import org.apache.lucene.search.Sort;
 import org.apache.lucene.search.SortField;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.TopFieldCollectorManager;
-import org.apache.lucene.util.FixedBitSet;
+import org.apache.lucene.util.BytesRef;
 
 /** Finds the top k, from the cache where that pays and with Lucene's searcher otherwise. */
 public final class Search {
@@ -44,20 +40,17 @@ public final class Search {
   private static final long BATCH_HITS =
       Math.min(2_000_000, Runtime.getRuntime().maxMemory() / 256);
 
-  private static final Pool<MaxScore> IDLE = new Pool<>();
-
   private final Plan plan;
   private final Commit commit;
   private final int k;
-  private boolean useCache;
-  private volatile FixedBitSet filter;
+  private final CachedSearch cache;
 
   /** One query's page of hits. */
   public record One(Commit index, Options options, UserQuery query, int k, int offset, boolean load)
       implements Operation {
     @Override
     public Object run() throws IOException {
-      return new Search(new Plan(index, options), k).one(this);
+      return new Search(new Plan(index, options), k, 1).one(this);
     }
   }
 
@@ -66,48 +59,35 @@ public final class Search {
       implements Operation {
     @Override
     public Object run() throws IOException {
-      return new Search(new Plan(index, options), k).many(this);
+      return new Search(new Plan(index, options), k, queries.size()).many(this);
     }
   }
 
-  private Search(Plan plan, int wanted) {
+  private Search(Plan plan, int wanted, int queries) throws IOException {
     this.plan = plan;
     commit = plan.commit;
     k = Math.min(wanted, commit.reader.numDocs());
-  }
-
-  /**
-   * Filling the cache is an investment that the next commit throws away. It is made once Lucene's
-   * searcher has spent, or is about to spend, several times as long on this commit.
-   */
-  private void decide(int queries) {
-    long documents = commit.reader.maxDoc();
-    long expected = (queries - 1) * (20_000 + documents / 2);
-    useCache =
-        plan.options.cache()
-            && commit.uncachedNanos.get() + expected
-                > 1_000_000 + 3 * IdOrder.NANOS_PER_DOCUMENT * documents;
-    if (useCache) {
-      commit.uncachedNanos.set(Long.MAX_VALUE / 2);
-    }
+    cache = new CachedSearch(plan, k, queries);
   }
 
   /** The ids and stored texts, and the scores. */
   private List<Object> one(One request) throws IOException {
-    decide(1);
+
     TopHits hits = top(request.query());
     int size = hits.documents().length;
     int skipped = Math.min(request.offset(), size);
     int[] page = Arrays.copyOfRange(hits.documents(), skipped, size);
     return List.of(
-        Documents.describe(commit.reader, page, request.load()),
+        Arrays.asList(
+            cache.isReady() ? cachedIds(page) : Documents.ids(commit.reader, page),
+            request.load() ? Documents.stored(commit.reader, page) : null),
         Arrays.copyOfRange(hits.scores(), skipped, size));
   }
 
   /** The first queries' hits, as many queries as fit a batch, packed as Python's Block. */
   private List<Object> many(Many request) throws IOException {
     List<UserQuery> queries = request.queries();
-    decide(queries.size());
+
     TopHits[] hits = new TopHits[queries.size()];
     AtomicInteger next = new AtomicInteger();
     AtomicLong total = new AtomicLong();
@@ -141,7 +121,26 @@ public final class Search {
     for (int i = 0; i < total; i++) {
       rows[i] = distinct.placeOf(rows[i]);
     }
-    return List.of(Documents.idStream(commit.reader, distinct.ascending()), rows, scores, ends);
+    int[] documents = distinct.ascending();
+    TextStream ids =
+        cache.isReady() ? cachedIds(documents) : Documents.idStream(commit.reader, documents);
+    return List.of(ids, rows, scores, ends);
+  }
+
+  private TextStream cachedIds(int[] documents) {
+    return new TextStream() {
+      private int next;
+
+      @Override
+      public int size() {
+        return documents.length;
+      }
+
+      @Override
+      public BytesRef next() {
+        return cache.id(documents[next++]);
+      }
+    };
   }
 
   private TopHits top(UserQuery query) throws IOException {
@@ -149,40 +148,32 @@ public final class Search {
       return new TopHits(new int[0], new float[0]);
     } else if (plan.isBag(query)) {
       Bag bag = plan.bag(query, plan.searched);
-      TopHits hits = useCache ? fromCache(bag) : null;
+      TopHits hits = cache.top(bag, null);
       return hits == null ? insteadOfCache(bag.query()) : hits;
     }
-    Query simplest = plan.searcher.rewrite(plan.query(query));
+    Query whole = plan.query(query);
     TopHits hits;
-    if (simplest instanceof TermQuery) {
-      hits = useCache ? fromCache(new Bag(List.of(new Bag.Group(List.of(simplest), 1)), 1)) : null;
-    } else if (simplest instanceof PhraseQuery phrase && phrase.getSlop() == 0) {
-      IdOrder order = useCache ? IdOrder.of(commit) : null;
-      hits = order == null ? null : CachedPhrase.search(plan, phrase, k, order, filter());
+    if (whole instanceof BooleanQuery both
+        && both.clauses().size() == 2
+        && both.clauses().get(1).query() instanceof RequiredWords words
+        && !(query instanceof UserQuery.InSyntax)) {
+      hits = cache.top(plan.bag(query, plan.searched), words.matcher);
+    } else if ((whole = plan.searcher.rewrite(whole)) instanceof TermQuery) {
+      hits = cache.top(new Bag(List.of(new Bag.Group(List.of(whole), 1)), 1), null);
+    } else if (whole instanceof PhraseQuery phrase && phrase.getSlop() == 0) {
+      hits = cache.top(phrase);
     } else {
-      return fromLucene(simplest);
+      return fromLucene(whole);
     }
-    return hits == null ? insteadOfCache(simplest) : hits;
+    return hits == null ? insteadOfCache(whole) : hits;
   }
 
   /** Times the query, which tells when to start caching and when to evict. */
   private TopHits insteadOfCache(Query query) throws IOException {
     long start = System.nanoTime();
     TopHits hits = fromLucene(query);
-    long nanos = System.nanoTime() - start;
-    if (useCache) {
-      Cache.missed(nanos);
-    } else {
-      commit.uncachedNanos.addAndGet(nanos);
-    }
+    cache.missed(System.nanoTime() - start);
     return hits;
-  }
-
-  private FixedBitSet filter() throws IOException {
-    if (plan.options.filter() != null && filter == null) {
-      filter = FilterBits.of(commit, plan.options.filter());
-    }
-    return filter;
   }
 
   private TopHits fromLucene(Query query) throws IOException {
@@ -193,34 +184,6 @@ public final class Search {
       hits.documents()[i] = found[i].doc;
       hits.scores()[i] = (Float) ((FieldDoc) found[i]).fields[0];
     }
-    return hits;
-  }
-
-  /** Null if the cache has no room for something that the query needs. */
-  private TopHits fromCache(Bag bag) throws IOException {
-    IdOrder order = IdOrder.of(commit);
-    if (order == null) {
-      return null;
-    }
-    List<ScoredPostings> terms = new ArrayList<>();
-    boolean plainSum = true;
-    for (Bag.Group group : bag.groups()) {
-      plainSum &= !bag.roundsApart(group);
-      for (Query term : group.terms()) {
-        terms.add(ScoredPostings.of(plan, Bag.boosted(term, group.weight())));
-        if (terms.getLast() == null) {
-          return null;
-        }
-      }
-    }
-    MaxScore.Rescorer rescorer =
-        plainSum ? null : document -> bag.score(term -> terms.get(term).scoreOf(document));
-    MaxScore idle = IDLE.take();
-    MaxScore maxScore = idle == null ? new MaxScore() : idle;
-    TopHits hits =
-        maxScore.search(
-            terms.toArray(new ScoredPostings[terms.size()]), k, order, filter(), rescorer);
-    IDLE.giveBack(maxScore);
     return hits;
   }
 }
