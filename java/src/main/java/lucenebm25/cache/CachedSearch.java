@@ -4,15 +4,19 @@ import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 import lucenebm25.query.Bag;
 import lucenebm25.query.Plan;
+import lucenebm25.query.RequiredWords;
 import lucenebm25.util.Pool;
+import org.apache.lucene.search.BooleanClause.Occur;
+import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.PhraseQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.FixedBitSet;
+import org.apache.lucene.util.IOFunction;
 
 /**
- * One request's searches over the cache, part by part. Each gives null when the cache cannot serve
- * it, and the caller then asks Lucene's searcher. Any number of threads may share an instance.
+ * One request's searches: over the cache, part by part, where it can serve them, and otherwise by
+ * Lucene's searcher. Any number of threads may share an instance.
  */
 public final class CachedSearch {
   // Setting up the cache of a small index takes less than loading Lucene's searcher does.
@@ -22,6 +26,7 @@ public final class CachedSearch {
 
   private final Plan plan;
   private final int k;
+  private final IOFunction<Query, TopHits> lucene;
   private final TermScores scores;
   private final Part[] parts;
   private final IdOrder[] orders;
@@ -33,7 +38,9 @@ public final class CachedSearch {
    * Reading the ids is an investment. It is made once Lucene's searcher has spent as long on these
    * segments, or is about to with so many {@code queries}.
    */
-  public CachedSearch(Plan plan, int k, int queries) throws IOException {
+  public CachedSearch(Plan plan, int k, int queries, IOFunction<Query, TopHits> lucene)
+      throws IOException {
+    this.lucene = lucene;
     this.plan = plan;
     this.k = k;
     scores = plan.options.cache() ? TermScores.of(plan.searcher) : null;
@@ -70,13 +77,17 @@ public final class CachedSearch {
     return true;
   }
 
-  /** Reports the time that Lucene's searcher took for a query that was offered here first. */
-  public void missed(long nanos) {
+  /** Times Lucene's searcher, which tells when to start caching and when to evict. */
+  private TopHits missed(Query query) throws IOException {
+    long start = System.nanoTime();
+    TopHits hits = lucene.apply(query);
+    long nanos = System.nanoTime() - start;
     if (isDue) {
       Cache.missed(nanos);
     } else if (parts.length > 0) {
       parts[0].shared.uncachedNanos.addAndGet(nanos);
     }
+    return hits;
   }
 
   public boolean isReady() {
@@ -92,8 +103,37 @@ public final class CachedSearch {
     return orders[i].id(document - parts[i].base);
   }
 
-  /** The best documents for a bag of words, among those that match {@code required} if given. */
-  public TopHits top(Bag bag, Query required) throws IOException {
+  public TopHits top(Bag bag) throws IOException {
+    TopHits hits = fromCache(bag, null);
+    return hits == null ? missed(bag.query()) : hits;
+  }
+
+  public TopHits top(Query query) throws IOException {
+    Query scoring = query;
+    Query required = null;
+    if (query instanceof BooleanQuery both
+        && both.clauses().size() == 2
+        && both.clauses().getFirst().occur() == Occur.MUST
+        && both.clauses().getLast().query() instanceof RequiredWords words) {
+      scoring = both.clauses().getFirst().query();
+      required = words.matcher;
+    }
+    scoring = plan.searcher.rewrite(scoring);
+    Query whole = required == null ? scoring : query;
+    Bag bag = Bags.in(scoring);
+    TopHits hits;
+    if (bag != null) {
+      hits = fromCache(bag, required);
+    } else if (whole instanceof PhraseQuery phrase && phrase.getSlop() == 0) {
+      hits = fromCache(phrase);
+    } else {
+      return lucene.apply(whole);
+    }
+    return hits == null ? missed(whole) : hits;
+  }
+
+  /** Among the documents that match {@code required}, if given. Null if the cache cannot serve. */
+  private TopHits fromCache(Bag bag, Query required) throws IOException {
     if (!isReady) {
       return null;
     }
@@ -158,8 +198,7 @@ public final class CachedSearch {
     return merge(best, maxScore.top.finish(part.base));
   }
 
-  /** The best documents for an exact phrase. */
-  public TopHits top(PhraseQuery phrase) throws IOException {
+  private TopHits fromCache(PhraseQuery phrase) throws IOException {
     CachedPhrase[] phrases = isReady ? CachedPhrase.of(phrase, scores) : null;
     if (phrases == null) {
       return null;

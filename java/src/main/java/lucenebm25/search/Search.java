@@ -8,10 +8,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import lucenebm25.cache.CachedSearch;
 import lucenebm25.cache.DocumentSet;
 import lucenebm25.cache.TopHits;
-import lucenebm25.query.Bag;
 import lucenebm25.query.Options;
 import lucenebm25.query.Plan;
-import lucenebm25.query.RequiredWords;
 import lucenebm25.query.UserQuery;
 import lucenebm25.read.Commit;
 import lucenebm25.read.Documents;
@@ -19,14 +17,11 @@ import lucenebm25.store.Layout;
 import lucenebm25.util.Operation;
 import lucenebm25.util.Parallel;
 import lucenebm25.util.TextStream;
-import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.FieldDoc;
-import org.apache.lucene.search.PhraseQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
 import org.apache.lucene.search.Sort;
 import org.apache.lucene.search.SortField;
-import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.TopFieldCollectorManager;
 import org.apache.lucene.util.BytesRef;
 
@@ -67,7 +62,7 @@ public final class Search {
     this.plan = plan;
     commit = plan.commit;
     k = Math.min(wanted, commit.reader.numDocs());
-    cache = new CachedSearch(plan, k, queries);
+    cache = new CachedSearch(plan, k, queries, this::fromLucene);
   }
 
   /** The ids and stored texts, and the scores. */
@@ -146,34 +141,10 @@ public final class Search {
   private TopHits top(UserQuery query) throws IOException {
     if (k == 0) {
       return new TopHits(new int[0], new float[0]);
-    } else if (plan.isBag(query)) {
-      Bag bag = plan.bag(query, plan.searched);
-      TopHits hits = cache.top(bag, null);
-      return hits == null ? insteadOfCache(bag.query()) : hits;
     }
-    Query whole = plan.query(query);
-    TopHits hits;
-    if (whole instanceof BooleanQuery both
-        && both.clauses().size() == 2
-        && both.clauses().get(1).query() instanceof RequiredWords words
-        && !(query instanceof UserQuery.InSyntax)) {
-      hits = cache.top(plan.bag(query, plan.searched), words.matcher);
-    } else if ((whole = plan.searcher.rewrite(whole)) instanceof TermQuery) {
-      hits = cache.top(new Bag(List.of(new Bag.Group(List.of(whole), 1)), 1), null);
-    } else if (whole instanceof PhraseQuery phrase && phrase.getSlop() == 0) {
-      hits = cache.top(phrase);
-    } else {
-      return fromLucene(whole);
-    }
-    return hits == null ? insteadOfCache(whole) : hits;
-  }
-
-  /** Times the query, which tells when to start caching and when to evict. */
-  private TopHits insteadOfCache(Query query) throws IOException {
-    long start = System.nanoTime();
-    TopHits hits = fromLucene(query);
-    cache.missed(System.nanoTime() - start);
-    return hits;
+    return plan.isBag(query)
+        ? cache.top(plan.bag(query, plan.searched))
+        : cache.top(plan.query(query));
   }
 
   private TopHits fromLucene(Query query) throws IOException {
