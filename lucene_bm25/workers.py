@@ -14,6 +14,13 @@ def usable_cores() -> int:
     return len(usable) or os.cpu_count() or 1
 
 
+def can_start_workers() -> bool:
+    """The workers of a multiprocessing pool may have none of their own."""
+    import multiprocessing
+
+    return not multiprocessing.current_process().daemon
+
+
 @contextmanager
 def worker_pool(cores: int) -> Iterator[Executor]:
     """loky's processes, which neither fork the JVM nor rerun the user's script."""

@@ -14,12 +14,13 @@ from collections.abc import (
 )
 from copy import copy
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from .. import limits
 from ..documents import Batch, Document
 from ..errors import InputError
 from .corpus_files import FORMATS, file_batches, frame_batches
@@ -137,8 +138,11 @@ def _corpus(source: Any, options: ReadOptions) -> Corpus:
     if isinstance(source, Document):
         source = [source]
     if isinstance(source, Mapping):
-        return Corpus(
-            lambda to: _item_batches(keyed_records(source, to.options), to), options, True
+        return Corpus(partial(_dict_batches, source), options, True)
+    if hasattr(type(source), "columns"):  # going through it would give columns, or their names
+        raise InputError(
+            f"a {type(source).__name__} is no corpus; make it a pandas or Polars DataFrame, an "
+            "Arrow table or an iterable of dicts"
         )
     if isinstance(source, bytes | bytearray | memoryview | io.IOBase) or not isinstance(
         source, Iterable
@@ -178,6 +182,11 @@ def _part(source: object, options: ReadOptions) -> Corpus:
 def _joined(parts: Iterable[Corpus], converter: Converter) -> Iterator[Batch]:
     for part in parts:
         yield from part._with(converter.options)._start(converter.destination)
+
+
+def _dict_batches(source: Mapping[Any, Any], converter: Converter) -> Iterator[Batch]:
+    options = converter.options_for(list(islice(source, limits.METADATA_KEYS)))
+    return _item_batches(keyed_records(source, options), converter)
 
 
 def _item_batches(source: Iterable[object], converter: Converter) -> Iterator[Batch]:

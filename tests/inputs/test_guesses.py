@@ -150,6 +150,19 @@ def test_remembered_columns_serve_the_records_that_have_them(write):
         batches = read_corpus(source).batches(remembered=first.chosen_columns)
         found = {each.id: each.text for batch in batches for each in batch.documents}
         assert found == {"a": "x", "b": "z"}
+    (batch,) = read_corpus({"sku": "a", "blurb": "x"}).batches(remembered=first.chosen_columns)
+    assert batch.documents == [Document("a", "x")]
+
+
+def test_a_frame_of_another_library_is_not_read_as_its_column_names():
+    class Frame:
+        columns = ("id", "text")
+
+        def __iter__(self):
+            return iter(self.columns)
+
+    with pytest.raises(InputError, match="a Frame is no corpus"):
+        read_corpus(Frame())
 
 
 @pytest.mark.parametrize(

@@ -152,6 +152,7 @@ def test_raised_text_is_apart_from_its_word(write, tmp_path):
     markup = "Lindqvist<sup>1</sup> and <sup>2</sup>Wu on the 1<sup>st</sup> km<sup>2</sup> of B12"
     runs = re.split("</?sup>", markup)
     write("a.html", markup)
+    write("b.html", markup.replace("<sup>1</sup> and", '<a href="#n1">1</a> and'))
     document = library("docx").Document()
     paragraph = document.add_paragraph()
     for place, run in enumerate(runs):
@@ -161,7 +162,7 @@ def test_raised_text_is_apart_from_its_word(write, tmp_path):
     platypus.SimpleDocTemplate(str(tmp_path / "a.pdf")).build([platypus.Paragraph(markup)])
     write_epub(tmp_path / "a.epub", f"<p>{markup}</p>")
     found = [" ".join(document.text.split()) for document in read_corpus(tmp_path)]
-    assert found == ["Lindqvist 1 and 2 Wu on the 1st km2 of B12"] * 4
+    assert found == ["Lindqvist 1 and 2 Wu on the 1st km2 of B12"] * 5
 
 
 def write_epub(path, content):
@@ -188,6 +189,7 @@ def write_epub(path, content):
     ("xml", "text"),
     [
         ('<w:fldSimple w:instr="X"><w:r><w:t>North</w:t></w:r></w:fldSimple>', "North"),
+        ("<w:r><w:t>well</w:t><w:noBreakHyphen/><w:t>known</w:t></w:r>", "well-known"),
         ('<w:r><w:t>end</w:t><w:br w:type="column"/><w:t>start</w:t></w:r>', "end\nstart"),
         (
             '<w:r><w:ruby><w:rubyPr><w:rubyAlign w:val="center"/></w:rubyPr><w:rt><w:r><w:t>kyo'

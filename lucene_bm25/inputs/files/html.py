@@ -37,6 +37,10 @@ def html_parts(path: Path, encoding: str | None) -> tuple[str, str]:
     for element in tree.css(_BLOCKS):
         element.insert_before(_BREAK)
         element.insert_after(_BREAK)
+    for link in tree.css('a[href^="#"]'):  # a footnote's number that a style sheet raises
+        if link.text(deep=False).isdecimal() and link.parent.tag != "sup":
+            link.insert_before(RAISED)
+            link.insert_after(LOWERED)
     for element in tree.css("sup,h1,h2,h3,h4,h5,h6"):
         is_raised = element.tag == "sup"
         element.insert_before(RAISED if is_raised else f"\ufdd2{element.tag[1]}")

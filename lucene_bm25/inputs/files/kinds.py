@@ -30,8 +30,8 @@ KNOWN = TEXT | EXTRACTED | RECORDS
 
 ABOUT_A_FOLDER = re.compile(r"(?i)(readme|licen[cs]e|notice|copying|citation|changelog)\b")
 _TEXT_NAME = re.compile(
-    r"(?i)(readme|licen[cs]e|notice|copying|changelog|changes|authors|contributing|todo|install"
-    r"|news|(gnumake|make|docker|container|jenkins|gem|rake|just|proc|vagrant)file)(\.\w+)?"
+    r"readme|licen[cs]e(-\w+)?|notice|copying|changelog|changes|authors|contributing|todo|install"
+    r"|news|(gnumake|make|docker|container|jenkins|gem|rake|just|proc|vagrant)file(\.\w+)?"
 )
 
 

@@ -1,10 +1,9 @@
 """The files below a folder, less those that are hidden, ignored or excluded."""
 
 import os
-import re
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from operator import attrgetter
 from pathlib import Path
@@ -24,7 +23,6 @@ _GENERATED = (".min.js", ".min.css", "package-lock.json", "pnpm-lock.yaml")
 # What shows a folder of any name to be a Python environment or a build tool's cache.
 _DEPENDENCY_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _VENDORING = ("go.mod", "composer.json", "Gemfile", "Cargo.toml")
-_LUCENE_FILE = re.compile(r"segments_[0-9a-z]+|write\.lock")
 
 
 class File(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -89,7 +87,7 @@ class _Walk:
         self, prefix: str, entries: dict[str, os.DirEntry[str]], ignores: list[Patterns]
     ) -> list[tuple[str, list[Patterns]]]:
         rules = self._exclude + ignores
-        if prefix and "write.lock" in entries and any(map(_LUCENE_FILE.fullmatch, entries)):
+        if prefix and _is_index(entries):
             return []
         is_marked = any(mark in entries for mark in _DEPENDENCY_MARKS)
         if prefix and is_marked and is_left_out(prefix, self._exclude, True):
@@ -151,6 +149,12 @@ def _entries(folder: Path) -> Iterator[dict[str, os.DirEntry[str]]]:
             opened = os.open(folder, os.O_RDONLY)
             stack.callback(os.close, opened)
         yield {entry.name: entry for entry in stack.enter_context(os.scandir(opened))}
+
+
+def _is_index(names: Collection[str]) -> bool:
+    """A copy of an index may lack the lock's file."""
+    joined = f"/{'/'.join(names)}/"
+    return "/write.lock/" in joined or ("/segments_" in joined and ".si/" in joined)
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:

@@ -18,11 +18,12 @@ _SLIDE_MARK = (
     '<p:sp><p:nvSpPr><p:cNvPr id="0" name=""/><p:cNvSpPr/><p:nvPr/></p:nvSpPr><p:spPr/>'
     f"<p:txBody><a:p><a:r><a:t>{_SLIDE_START}</a:t></a:r></a:p></p:txBody></p:sp>"
 )
-# anydoc drops the text under ruby, and tells neither raised text nor where a slide starts. These
-# edits of a part's XML, by the part's name, put them into text that it keeps.
+# anydoc drops the text under ruby and Word's non-breaking hyphens, and tells neither raised text
+# nor where a slide starts. These edits of a part's XML, by its name, make them text that it keeps.
 _EDITS = {
     r"word/(document|footnotes|endnotes)\d*\.xml": [
         (r"(?s)<w:ruby>(?:(?!<w:ruby>).)*?<w:rubyBase>", "</w:r>"),
+        (r"<w:noBreakHyphen ?/>", "<w:t>-</w:t>"),
         (r"</w:rubyBase>\s*</w:ruby>", "<w:r>"),
         (
             r'(?s)(<w:vertAlign w:val="superscript"(?:(?!</w:r>|<w:r[ >]|</w:pPr>).){0,1000}?'

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...documents import Document
 from ...errors import Error, InputError, UnsupportedError
-from ...workers import usable_cores, worker_pool
+from ...workers import can_start_workers, usable_cores, worker_pool
 from ..roles import ReadOptions
 from ..text_files import UnreadableError
 from . import kinds
@@ -45,7 +45,8 @@ def read_files(
     _let_the_clock_tick(files)
     cores = cores or usable_cores()
     slow = [file for file in files if kinds.file_type(file.name) in kinds.EXTRACTED]
-    if cores == 1 or options.format or len(slow) < 2 or sum(map(_work, slow)) < _WORTH_WORKERS:
+    is_worth_it = cores > 1 and len(slow) > 1 and sum(map(_work, slow)) >= _WORTH_WORKERS
+    if options.format or not is_worth_it or not can_start_workers():
         slow = []
     is_slow, extracted = set(slow), _in_workers(root, slow, options, cores)
     try:

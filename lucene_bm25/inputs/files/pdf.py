@@ -33,7 +33,7 @@ def pdf_text(path: Path) -> str:
     with _PDFIUM, path.open("rb") as file:
         try:
             with closing(pdfium.PdfDocument(file)) as pdf:
-                if pdf.get_formtype() == pdfium.raw.FORMTYPE_ACRO_FORM:
+                if pdf.get_formtype() != pdfium.raw.FORMTYPE_NONE:
                     pdf.init_forms()
                 outline = _outline(pdf)
                 for number, page in enumerate(pdf):
