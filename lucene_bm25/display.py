@@ -1,4 +1,4 @@
-"""Plain text for a terminal, in which users' text cannot act."""
+"""Text for a terminal or a notebook, in which users' text cannot act."""
 
 import re
 import unicodedata
@@ -23,6 +23,16 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
         ).rstrip()
         for row in cells
     )
+
+
+def html_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    """Of cells that are HTML already. The classes keep a notebook from reading $...$ as math."""
+    head = "".join(f"<th>{name}</th>" for name in header)
+    body = "".join(
+        "<tr>" + "".join(f'<td style="text-align:left">{cell}</td>' for cell in row) + "</tr>"
+        for row in rows
+    )
+    return f'<table class="tex2jax_ignore mathjax_ignore"><tr>{head}</tr>{body}</table>'
 
 
 def _cell(value: object) -> str:

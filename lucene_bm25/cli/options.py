@@ -13,6 +13,7 @@ from ..analysis import Analyzer
 from ..errors import InputError
 from ..index import Index
 from ..scoring import MODELS, Scoring
+from ..search.boosts import Boost, Decay, Factor
 
 Directory = Annotated[Path, Argument(metavar="DIR", help="The index's folder.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -112,6 +113,13 @@ def search_options(
     operator: Annotated[str, Option(help="'and' requires every word.")] = "or",
     minimum_should_match: Annotated[str | None, Option(help="Such as 2 or 75%.")] = None,
     syntax: Annotated[bool, Option("--syntax", help='Read "phrases", +must, -not, ...')] = False,
+    lenient: Annotated[bool, Option("--lenient", help="The same, and never an error.")] = False,
+    prefix: Annotated[bool, Option("--prefix", help="The last word is unfinished.")] = False,
+    fuzzy: Annotated[bool, Option("--fuzzy", help="Allow typos.")] = False,
+    boost: Annotated[
+        list[str] | None,
+        Option(metavar="JSON", help="""A Factor, or with an origin a Decay: '{"key": "sales"}'."""),
+    ] = None,
     analyzer: ForeignAnalyzer = None,
     id_field: Annotated[str | None, Option(help="Of an index that another program wrote.")] = None,
     field: Annotated[str | None, Option(help="Its text fields: title,body.")] = None,
@@ -126,7 +134,10 @@ def search_options(
         "tie_breaker": tie_breaker,
         "operator": operator,
         "minimum_should_match": minimum_should_match,
-        "syntax": syntax,
+        "syntax": "lenient" if lenient else syntax,
+        "prefix": prefix,
+        "fuzzy": fuzzy,
+        "boost": list(map(_boost, boost or ())),
     }
     named = {"id_field": id_field, "field": named_values(field)}
     return Session(analyzer, parameters | {"field_b": _numbers(field_b)}, options, named)
@@ -156,12 +167,25 @@ def analyzer_options(
 
 def parse_filter(text: str | None) -> dict[str, Any] | None:
     """The value of --where."""
+    return None if text is None else json_object("--where", text, '{"lang": "en"}')
+
+
+def json_object(flag: str, text: str, example: str) -> dict[str, Any]:
+    """The value of a flag that takes a JSON object."""
     try:
-        return None if text is None else msgspec.json.decode(text, type=dict[str, Any])
+        return msgspec.json.decode(text, type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(
-            f"""--where takes a JSON object, like '{{"lang": "en"}}': {error}"""
-        ) from None
+        raise InputError(f"{flag} takes a JSON object, like '{example}': {error}") from None
+
+
+def _boost(text: str) -> Boost:
+    given = json_object("--boost", text, '{"key": "sales", "modifier": "log1p"}')
+    kind = Decay if "origin" in given else Factor
+    try:
+        inspect.signature(kind).bind(**given)
+    except TypeError as error:
+        raise InputError(f"--boost, as a {kind.__name__}: {error}") from None
+    return kind(**given)
 
 
 def named_values(text: str | None) -> dict[str, str | None] | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from .. import engine
 from ..documents import Document
+from ..engine.operations import querying
 from ..storage import passages
 from .commit import Commit
 from .filters import Node
@@ -32,13 +33,13 @@ def scores(commit: Commit, request: Mapping[str, object], ids: list[str]) -> lis
     """Each document's score for the request's query and options; 0 for no match."""
     if commit.settings.passages:
         ids = best_passages(commit, request, ids)
-    return [score or 0.0 for score in commit.call("score", ids=ids, **request)]
+    return [score or 0.0 for score in querying.score(commit, request, ids)]
 
 
 def best_passages(commit: Commit, request: Mapping[str, object], ids: list[str]) -> list[str]:
     """The ids, with each document's replaced by that of the passage that search ranks first."""
     groups = [sorted(parts or [id]) for id, parts in zip(ids, resolve(commit, ids), strict=True)]
     flat = [id for group in groups for id in group]
-    found = commit.call("score", ids=flat, **request)
+    found = querying.score(commit, request, flat)
     by_id = {id: -1 if score is None else score for id, score in zip(flat, found, strict=True)}
     return [max(group, key=by_id.__getitem__) for group in groups]

@@ -28,11 +28,19 @@ class TermScore(msgspec.Struct, frozen=True, kw_only=True):
     score: float
 
 
+class BoostFactor(msgspec.Struct, frozen=True):
+    """What the boost by a metadata key multiplies a score by."""
+
+    key: str
+    factor: float
+
+
 class Explanation(msgspec.Struct, frozen=True):
     """Why a document scores what it does, or does not match. Print it.
 
     `factor` is the (k1 + 1) that `elasticsearch` scoring multiplies into every term, or 1.
-    The tokens are by field, and are only filled in for a document that does not match.
+    The score is the sum of the terms', times the factors of the `boosts`. The tokens are by
+    field, and are only filled in for a document that does not match.
     """
 
     id: str
@@ -42,13 +50,15 @@ class Explanation(msgspec.Struct, frozen=True):
     factor: float = 1.0
     query_tokens: dict[str, list[str]] = {}
     document_tokens: dict[str, list[str]] = {}
+    boosts: list[BoostFactor] = []
 
     def __str__(self) -> str:
         if self.matched:
             factor = f", with a factor (k1 + 1) = {self.factor:g}" if self.factor != 1 else ""
             rows = [msgspec.structs.astuple(term) for term in self.terms]
             terms = table(TermScore.__struct_fields__, rows)
-            return f"{self.id!r} scores {self.score:.8g}{factor}\n{terms}"
+            boosts = "".join(f"\n× {b.factor:.7g} for {b.key!r}" for b in self.boosts)
+            return f"{self.id!r} scores {self.score:.8g}{factor}\n{terms}{boosts}"
         parts = [f"{self.id!r} does not match the query and its options"]
         for field, wanted in self.query_tokens.items():
             held = self.document_tokens.get(field, ["(not stored)"])

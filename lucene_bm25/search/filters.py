@@ -168,7 +168,8 @@ def _any_of(key: str, values: list[Any], kinds: list[str]) -> Node:
             by_kind["integer"] += []  # a key that holds other numbers is no mistake
             by_kind["float"] += []
         else:
-            by_kind["float"] += [value + 0.0] if float(value) == value else []
+            for kind in ("float", "numeral"):
+                by_kind[kind] += [value + 0.0] if float(value) == value else []
             by_kind["integer"] += [int(value)] if math.isfinite(value) and value % 1 == 0 else []
     if by_kind:
         _require(key, set(by_kind), kinds, values[0])
@@ -178,6 +179,7 @@ def _any_of(key: str, values: list[Any], kinds: list[str]) -> Node:
 
 def _range(key: str, bounds: dict[str, Any], kinds: list[str]) -> Node:
     first = next(iter(bounds.values()))
+    bounds = {name: _as_number(bound) for name, bound in bounds.items()}
     if all(type(bound) in (int, float) for bound in bounds.values()):
         _require(key, _NUMBERS, kinds, first)
         floats = [_floats(field_name(kind, key), bounds) for kind in ("float", "numeral")]
@@ -187,6 +189,12 @@ def _range(key: str, bounds: dict[str, Any], kinds: list[str]) -> Node:
         raise InputError(f"a range on {key!r} takes numbers or ISO dates, not {bounds!r:.80}")
     _require(key, {"date"}, kinds, first)
     return _dates(key, moments)
+
+
+def _as_number(bound: Any) -> Any:
+    """A form's fields arrive as text, and "2020" can only mean the number."""
+    number = metadata.as_number(bound) if isinstance(bound, str) else None
+    return bound if number is None else number
 
 
 def _dates(key: str, bounds: Mapping[str, Any]) -> Node:

@@ -6,7 +6,7 @@ in its call of `allow_only`.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from .. import engine
@@ -14,10 +14,20 @@ from ..errors import InputError, UnsupportedError
 from ..results.rankings import checked_count
 from ..scoring import Scoring, as_scoring, checked_number
 from ..storage.settings import Settings
+from .boosts import Boost, check_boosts
 from .filters import Node, Where, parse_where
+from .typed import Syntax
 
 # Giving one of these, or None, is the same as leaving the option out.
-_DEFAULTS = {"combine": "sum", "operator": "or", "where": {}, "syntax": False}
+_DEFAULTS = {
+    "where": {},
+    "combine": "sum",
+    "operator": "or",
+    "syntax": False,
+    "prefix": False,
+    "fuzzy": False,
+    "boost": [],
+}
 
 
 class SearchOptions(TypedDict, total=False):
@@ -30,7 +40,10 @@ class SearchOptions(TypedDict, total=False):
     tie_breaker: float | None
     operator: Literal["or", "and"]
     minimum_should_match: int | str | None
-    syntax: bool
+    syntax: Syntax
+    prefix: bool
+    fuzzy: bool
+    boost: Boost | Sequence[Boost] | None
 
 
 class CheckedOptions(NamedTuple):
@@ -43,7 +56,10 @@ class CheckedOptions(NamedTuple):
     combine: str
     tie_breaker: float  # what counts of the fields other than the best; 1 for a sum
     required: int | float | None  # a number of the query's distinct words, or a share of them
-    syntax: bool
+    syntax: Syntax
+    prefix: bool
+    fuzzy: bool
+    boosts: list[dict[str, Any]]  # as the engine takes them
 
     def allow_only(self, route: str, *honoured: str) -> None:
         """Refuse every option that `route`, such as "feedback", does not say it honours."""
@@ -64,8 +80,6 @@ def check_options(settings: Settings, **given: Any) -> CheckedOptions:
     for name, _ in scoring.field_b:
         settings.field_named(name)
     combine = _combine(asked, settings, scoring, weights)
-    if asked.get("syntax") and ("minimum_should_match" in asked or scoring._weighs_query):
-        raise InputError("minimum_should_match, k3 and bm25qs are not for syntax=True")
     tie_breaker = checked_number("tie_breaker", asked.get("tie_breaker", 0), 1)
     return CheckedOptions(
         asked=tuple(asked),
@@ -75,7 +89,10 @@ def check_options(settings: Settings, **given: Any) -> CheckedOptions:
         combine=combine,
         tie_breaker=tie_breaker if combine == "best" else 1.0,
         required=_required(asked.get("operator", "or"), asked.get("minimum_should_match")),
-        syntax=bool(asked.get("syntax")),
+        syntax=_syntax(asked, scoring),
+        prefix=_expands("prefix", asked, settings, scoring),
+        fuzzy=_expands("fuzzy", asked, settings, scoring),
+        boosts=check_boosts(asked["boost"], settings.metadata) if "boost" in asked else [],
     )
 
 
@@ -101,6 +118,8 @@ def engine_options(
         "required": options.required,
         "filter": options.filter and engine.pack(options.filter),
         "positions": settings.positions or None,
+        "words": settings.words or None,
+        "boosts": options.boosts or None,
         "cache": cache,
     }
     return {name: value for name, value in given.items() if value is not None}
@@ -150,6 +169,44 @@ def _combine(
     if not scoring.is_lucene and scoring.name != "bm25f":
         raise UnsupportedError(f"{scoring.name} has no combined form; use scoring='bm25f'")
     return "combined"
+
+
+def _syntax(asked: Mapping[str, Any], scoring: Scoring) -> Syntax:
+    syntax = asked.get("syntax", False)
+    if syntax not in (True, False, "lenient"):
+        raise InputError(f"syntax must be True, False or 'lenient', not {syntax!r:.80}")
+    if syntax == "lenient":
+        return "lenient"
+    plain = [name for name in ("minimum_should_match", "prefix", "fuzzy") if name in asked]
+    if syntax and (plain or scoring._weighs_query):
+        raise InputError(
+            f"{[*plain, 'k3 or bm25qs'][0]} is for plain and lenient queries, not for syntax=True"
+        )
+    return bool(syntax)
+
+
+def _expands(name: str, asked: Mapping[str, Any], settings: Settings, scoring: Scoring) -> bool:
+    if asked.get(name, False) not in (True, False):
+        raise InputError(f"{name} must be True or False, not {asked[name]!r:.80}")
+    if asked.get(name):
+        require_words(settings, name)
+        if not scoring.is_lucene:
+            raise UnsupportedError(f"{name} needs lucene, elasticsearch or pyserini scoring")
+    return bool(asked.get(name))
+
+
+def require_words(settings: Settings, purpose: str) -> None:
+    """Refuse an index that does not keep its words as they were written."""
+    if settings.words:
+        return
+    remedy = (
+        "run `lucene-bm25 upgrade DIR` on its folder"
+        if settings.store and settings.format == 1
+        else "build it with Index.build and store=True"
+    )
+    raise UnsupportedError(
+        f"{purpose} needs the words as they were written, which this index does not keep; {remedy}"
+    )
 
 
 def _required(operator: str, minimum: int | str | None) -> int | float | None:

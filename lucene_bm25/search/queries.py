@@ -3,18 +3,29 @@
 from collections.abc import ItemsView, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from .. import engine, limits
+from .. import limits
 from ..analysis import Preparer
 from ..analysis.located import as_tokens
 from ..documents import as_id
+from ..engine.operations import querying
 from ..errors import InputError
 from ..inputs import read_queries
 from ..scoring import checked_number
 from ..storage.settings import Settings
+from . import typed
 from .commit import Commit
+from .options import CheckedOptions
 
 Query: TypeAlias = str | Sequence[str] | Mapping[str, float]
 Queries: TypeAlias = Mapping[Any, Query] | Iterable[Query]
+
+# Stands for a query of None where that is allowed. Elsewhere None is more likely a missing value.
+EVERYTHING: Any = object()
+
+
+def or_everything(query: Query | None) -> Query:
+    """For the methods in which None matches every document."""
+    return EVERYTHING if query is None else query
 
 
 def queries_by_id(queries: Queries) -> dict[str, Query]:
@@ -38,6 +49,52 @@ def queries_by_id(queries: Queries) -> dict[str, Query]:
     return by_id
 
 
+def prepare_as_asked(
+    queries: list[Any], settings: Settings, options: CheckedOptions
+) -> Sequence[object]:
+    """Each query, prepared as the options say that it is to be read."""
+    if options.syntax == "lenient" or options.prefix or options.fuzzy:
+        return [_prepare_typed(query, settings, options) for query in queries]
+    return prepare_queries(queries, settings, bool(options.syntax))
+
+
+def analyzed_texts(query: str, syntax: typed.Syntax) -> list[str]:
+    """The stretches of a query that are analyzed, each by itself."""
+    if syntax == "lenient":
+        plain, parts = typed.lenient_parts(query)
+        return [plain, *(part.text for part in parts)]
+    return querying.syntax_pieces(typed.with_straight_quotes(query)) if syntax else [query]
+
+
+def _prepare_typed(query: object, settings: Settings, options: CheckedOptions) -> object:
+    expands = options.prefix or options.fuzzy
+    if not isinstance(query, str):
+        if expands and query is not EVERYTHING:
+            raise InputError(f"prefix and fuzzy are for text, not for {query!r:.80}")
+        return _prepare_one(query, settings, False)
+    limits.check("the length of the query", len(query), limits.QUERY_CHARACTERS)
+    text, parts = typed.lenient_parts(query) if options.syntax else (query, [])
+    words = typed.words(text) if expands else []
+    limits.check("the number of words with prefix or fuzzy", len(words), limits.TYPED_WORDS)
+    texts = [text, *(part.text for part in parts), *(word.written for word in words)]
+    prepared = iter(prepare_queries(list(map(str, texts)), settings, False))
+    if not parts and not words:
+        return next(prepared)
+    return {
+        "plain": next(prepared),
+        "parts": [(next(prepared), part.is_phrase, part.occur) for part in parts],
+        "words": [
+            (
+                word.written,
+                next(prepared),
+                word.edits if options.fuzzy else 0,
+                options.prefix and typed.is_unfinished(word, text),
+            )
+            for word in words
+        ],
+    }
+
+
 def prepare_queries(queries: list[Any], settings: Settings, syntax: bool) -> Sequence[object]:
     """Each query, checked, and cut as far as Python has to cut it."""
     if syntax or set(map(type, queries)) != {str}:
@@ -51,14 +108,17 @@ def prepare_queries(queries: list[Any], settings: Settings, syntax: bool) -> Seq
 
 
 def _prepare_one(query: object, settings: Settings, syntax: bool) -> object:
+    if query is EVERYTHING:
+        return {"everything": True}
     if isinstance(query, str):
         text = str(query)
         if not syntax:
             return prepare_queries([text], settings, False)[0]
         limits.check("the length of the query", len(text), limits.QUERY_CHARACTERS)
+        text = typed.with_straight_quotes(text)
         # Text that Python leaves as it is spares the engine's first pass.
         is_plain = prepare_queries([text], settings, False)[0] is text
-        pieces = [] if is_plain else engine.call("syntax_pieces", text=text)
+        pieces = [] if is_plain else querying.syntax_pieces(text)
         return {"syntax": text, "pieces": prepare_queries(pieces, settings, False)}
     if not isinstance(query, Iterable) or isinstance(query, bytes) or hasattr(query, "columns"):
         raise InputError(
@@ -98,9 +158,9 @@ def refuse_texts_as_tokens(prepared: Iterable[object], commit: Commit) -> None:
 
 def _may_hold(commit: Commit, field: str, token: str) -> bool:
     analyzer = commit.settings.fields[field]
-    if analyzer.tokenizer is not None or analyzer.name == "tokens":
+    if analyzer.function is not None or analyzer.name == "tokens":
         return True
-    if any(" " in term for term in analyzer.analyze(f"{token} red wine")):
+    if any(" " in term for term in analyzer.analyze(f"{token} red wine", query=True)):
         return True
     # A document may have brought its own tokens.
     return bool(commit.call("term_stats", terms=[token], field=field)[0][0])

@@ -9,7 +9,7 @@ import msgspec
 from .. import limits
 from ..errors import InputError
 from ..progress import progress
-from ..results.hits import Hit
+from ..results.hits import Hit, Hits
 from ..results.rankings import checked_count
 from ..results.run import Block
 from ..storage.passages import parent_of
@@ -32,15 +32,20 @@ def top_hits(
     """The hits from `offset` to `depth` of the request's query and options."""
     (ids, stored), scores = commit.call("search", k=depth, offset=offset, load=load, **request)
     columns = ids, array("f", scores), count(offset + 1)
-    return list(map(Hit, *columns, commit.documents(ids, stored)) if load else map(Hit, *columns))
+    return Hits(map(Hit, *columns, commit.documents(ids, stored)) if load else map(Hit, *columns))
+
+
+def require_passages(commit: Commit) -> None:
+    """Refuse `best_passage` on an index that does not split documents."""
+    if commit.settings.passages is None:
+        raise InputError("best_passage needs an index that was built with passages")
 
 
 def best_passages(
     commit: Commit, request: Mapping[str, object], depth: int, offset: int, load: bool
 ) -> list[Hit]:
     """Like `top_hits`, with one hit for each document: its id, and its best passage."""
-    if commit.settings.passages is None:
-        raise InputError("best_passage needs an index that was built with passages")
+    require_passages(commit)
     passages = 4 * depth
     while True:
         found = top_hits(commit, request, passages, 0, load=False)
@@ -54,7 +59,7 @@ def best_passages(
             break
         passages = min(8 * passages, commit.size + 1)
     page = ranked[offset:]
-    hits = [Hit(id, hit.score, rank) for rank, (id, hit) in enumerate(page, offset + 1)]
+    hits = Hits(Hit(id, hit.score, rank) for rank, (id, hit) in enumerate(page, offset + 1))
     if load:
         stored = commit.call("get", ids=[hit.id for _, hit in page], load=True)
         for hit, document in zip(hits, commit.documents(*stored), strict=True):

@@ -1,28 +1,37 @@
 """The methods of an index that only read."""
 
 import threading
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Unpack
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
 
 from ..analysis.located import as_tokens
 from ..documents import Document, as_id, as_ids
+from ..engine.operations import querying
 from ..engine.operations.terms import Posting, Term
 from ..errors import DamagedIndexError, InputError
 from ..results.hits import Hit
 from ..results.run import Excluded, Run
 from ..scoring import Scoring
 from ..storage.settings import Settings
-from . import batches, candidates, postings, retrieval
+from . import batches, candidates, paging, postings, retrieval
 from .commit import Commit, Source
-from .explanation import Explanation, TermScore
+from .explanation import BoostFactor, Explanation, TermScore
+from .facets import Ranges, check_facets, count_facets
 from .feedback import RM3, Feedback, expand
 from .filters import Node, Where, parse_where
 from .highlighting import add_highlights
 from .info import Info, TermStats, read_info
 from .options import SearchOptions
-from .queries import Queries, Query, prepare_queries, refuse_texts_as_tokens
+from .queries import (
+    Queries,
+    Query,
+    or_everything,
+    prepare_as_asked,
+    refuse_texts_as_tokens,
+)
+from .suggestions import suggestions
 from .whole import documents_by_id, pages, whole_documents
 
 if TYPE_CHECKING:
@@ -60,7 +69,7 @@ class Searcher:
         if feedback is not None:
             (query,) = expand(commit, [query], feedback, options, threads=1)
         checked, packed = commit.options(options)
-        (prepared,) = prepare_queries([query], commit.settings, checked.syntax)
+        (prepared,) = prepare_as_asked([query], commit.settings, checked)
         if not isinstance(query, str):
             refuse_texts_as_tokens([prepared], commit)
         return commit, {"query": prepared, "options": packed}
@@ -77,10 +86,13 @@ class Searcher:
 
     def search(
         self,
-        query: Query,
+        query: Query | None,
         k: int = 10,
         *,
         offset: int = 0,
+        sort: paging.Sort | None = None,
+        collapse: str | None = None,
+        after: Hit | Mapping[str, Any] | None = None,
         load: bool = True,
         highlight: bool = False,
         best_passage: bool = False,
@@ -89,10 +101,14 @@ class Searcher:
     ) -> list[Hit]:
         """The best `k` matching documents after the first `offset`, by score and then by id.
 
-        A query is plain text, a list of tokens, or a dict of weights by token. `load=False` gives
-        only ids and scores. `highlight=True` marks the matches in each hit. `best_passage=True`
-        gives each document once, with its best passage. `feedback`, an `RM3` or a `Rocchio`,
-        searches for the query that `expand` gives. Every kind of search takes these options:
+        A query is plain text, a list of tokens, a dict of weights by token, or None for every
+        document. `sort` orders by metadata keys and the score, as in ["-year", "_score"].
+        `collapse` keeps the first hit for each value of a key. `after` continues from a page's last
+        hit. `load=False` gives only ids and scores. `highlight=True` marks the matches in each hit.
+        `best_passage=True` gives each document once, with its best passage. `feedback`, an
+        `RM3` or a `Rocchio`, searches for the query that `expand` gives.
+
+        The options, which every kind of search takes, are:
 
         scoring: a formula's name or a `Scoring`; by default the one the index was built with.
         where: a filter on metadata, such as {"year": {"$gte": 2020}}.
@@ -100,16 +116,25 @@ class Searcher:
         combine: "sum" the fields' scores, take the "best" (plus `tie_breaker` times the others),
             or score them as one "combined" field.
         operator: "and" requires every word. minimum_should_match: 2 words, or "75%" of them.
-        syntax: read the query as Lucene's syntax, with "phrases", +required and -excluded terms.
+        syntax: True reads Lucene's syntax. "lenient" reads only "phrases", +required and
+            -excluded words, and never raises.
+        prefix: the last word may be unfinished. fuzzy: words may have typos.
+        boost: a `Factor` or `Decay` that multiplies the scores, or a list of them.
         """
-        commit, request = self._request(query, options, feedback)
+        if query is None and feedback is not None:
+            raise InputError("feedback needs a query")
+        commit, request = self._request(or_everything(query), options, feedback)
         if highlight:
             commit.require_text("highlighting")
-        find = retrieval.best_passages if best_passage else retrieval.top_hits
         depth = retrieval.checked_depth(k, offset)
-        hits = find(
-            commit, request, depth, int(offset), bool(load or highlight) and commit.settings.store
-        )
+        load = bool(load or highlight) and commit.settings.store
+        is_top_k = query is not None and sort is None and collapse is None and after is None
+        if is_top_k:
+            find = retrieval.best_passages if best_passage else retrieval.top_hits
+            hits = find(commit, request, depth, int(offset), load)
+        else:
+            order = paging.check_order(commit.settings.metadata, sort, collapse, after)
+            hits = paging.page(commit, request, order, depth, int(offset), load, best_passage)
         if highlight:
             add_highlights(commit, hits, request)
         return hits
@@ -151,16 +176,53 @@ class Searcher:
         """The query after feedback, by default `RM3()`: weights by token, itself a valid query."""
         return expand(self._latest(), [query], feedback or RM3(), options, threads=1)[0]
 
-    def count(self, query: Query, **options: Unpack[SearchOptions]) -> int:
+    def count(self, query: Query | None, **options: Unpack[SearchOptions]) -> int:
         """How many documents match."""
-        commit, request = self._request(query, options)
-        return int(commit.call("count", **request))
+        return querying.count(*self._request(or_everything(query), options))
+
+    def facets(
+        self,
+        query: Query | None,
+        keys: Iterable[str] | str = (),
+        *,
+        ranges: Ranges | None = None,
+        k: int | None = None,
+        best_passage: bool = False,
+        **options: Unpack[SearchOptions],
+    ) -> dict[str, dict[Any, int]]:
+        """For each metadata key, how many matches have each value: the `k` commonest, or all.
+
+        `ranges` counts a key by ranges instead. It gives their edges, as in {"price": [10, 50]},
+        or conditions by name, as in {"price": {"low": {"$lt": 10}}}. With `best_passage=True` a
+        split document counts once.
+        """
+        commit, request = self._request(or_everything(query), options)
+        facets = check_facets(commit.settings.metadata, keys, ranges, k)
+        return count_facets(commit, request, facets, best_passage)
+
+    def suggest(
+        self,
+        text: str,
+        k: int = 10,
+        *,
+        where: Where | None = None,
+        fields: Iterable[str] | None = None,
+    ) -> list[str]:
+        """The text with its last word completed or corrected in up to `k` ways, likeliest first.
+
+        Earlier words are corrected if the index lacks them. Words come from `fields`, and each
+        finds a document that passes `where`.
+        """
+        return suggestions(self._latest(), text, k, {"where": where, "fields": fields})
 
     def score(
-        self, query: Query, ids: Iterable[str | int] | str | int, **options: Unpack[SearchOptions]
+        self,
+        query: Query | None,
+        ids: Iterable[str | int] | str | int,
+        **options: Unpack[SearchOptions],
     ) -> list[float]:
         """The scores that `search` gives these documents, in their order; 0 for no match."""
-        commit, request = self._request(query, options)
+        commit, request = self._request(or_everything(query), options)
         return candidates.scores(commit, request, as_ids(ids))
 
     def features(
@@ -181,7 +243,7 @@ class Searcher:
 
     def explain(
         self,
-        query: Query,
+        query: Query | None,
         id: str | int,
         *,
         feedback: Feedback | None = None,
@@ -190,16 +252,18 @@ class Searcher:
         """A document's score, term by term; or, if it does not match, the tokens of both sides."""
         query = list(query) if isinstance(query, Iterator) else query
         if feedback is not None:
-            query = self.expand(query, feedback, **options)
-        commit, request = self._request(query, options)
+            query = self.expand(query or "", feedback, **options)
+        commit, request = self._request(or_everything(query), options)
         id, (checked, _), settings = as_id(id), commit.options(options), commit.settings
         if settings.passages:
             (id,) = candidates.best_passages(commit, request, [id])
-        score, found = commit.call("explain", id=id, **request)
+        score, found, factors = querying.explain(commit, request, id)
         if score is not None:
             terms = sorted(msgspec.convert(found, list[TermScore]), key=lambda term: -term.score)
             factor = checked.scoring.k1 + 1 if checked.scoring.name == "elasticsearch" else 1.0
-            return Explanation(id, score, True, terms, factor)
+            boosts = list(map(BoostFactor, (boost["key"] for boost in checked.boosts), factors))
+            return Explanation(id, score, True, terms, factor, boosts=boosts)
+        query = [] if query is None else query
         wanted = {
             name: settings.fields[name].analyze(query) if isinstance(query, str) else list(query)
             for name in checked.weights
@@ -212,9 +276,14 @@ class Searcher:
 
     def get(self, id: str | int) -> Document | None:
         """The document with this id, or None."""
-        commit = self._latest()
+        return self.get_many([id])[0]
+
+    def get_many(self, ids: Iterable[str | int]) -> list[Document | None]:
+        """The document with each of these ids, or None, in their order."""
+        commit, wanted = self._latest(), as_ids(ids)
         commit.require_text("get")
-        return documents_by_id(commit, [as_id(id)]).get(as_id(id))
+        found = documents_by_id(commit, list(dict.fromkeys(wanted)))
+        return list(map(found.get, wanted))
 
     def documents(self, where: Where | None = None, *, whole: bool = False) -> Iterator[Document]:
         """All documents, or those that pass a filter, in no particular order.

@@ -115,7 +115,7 @@ def test_syntax_boosts_scale_scores(index):
         ("a", {"tie_breaker": 0.1}, "belongs to"),
         ("a", {"operator": "AND"}, "operator must be"),
         ("a", {"k": -1}, "k must be"),
-        (None, {}, "a query is"),
+        (5, {}, "a query is"),
         ([1], {}, "list of strings"),
         ("a\ud83d", {}, "lone surrogate"),
         ("北京\ud83d", {}, "lone surrogate"),
@@ -287,3 +287,8 @@ def test_a_route_refuses_each_option_that_it_does_not_name(index):
     options.allow_only("this route", "operator", "fields")
     with pytest.raises(lb.UnsupportedError, match="this route cannot be used with operator;"):
         options.allow_only("this route", "fields")
+
+
+def test_none_among_many_queries_is_a_missing_value(index):
+    with pytest.raises(lb.InputError, match="not None"):
+        index.search_many({"q1": "heat", "q2": None})

@@ -28,6 +28,15 @@ public record Bag(List<Group> groups, float tieBreaker) {
     return builder.build();
   }
 
+  boolean isEmpty() {
+    for (Group group : groups) {
+      if (!group.terms().isEmpty()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** The same tree as the servers and Anserini build, which decides where scores are rounded. */
   public Query query() {
     List<Query> fields = new ArrayList<>();

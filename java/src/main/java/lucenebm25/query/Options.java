@@ -8,6 +8,7 @@ import lucenebm25.scoring.Formula;
  * The options of a search. One that is left out is null or false.
  *
  * @param required how many of the query's words must match, or as a Double what share of them
+ * @param words whether the index keeps its words as they were written
  */
 public record Options(
     Formula formula,
@@ -17,6 +18,8 @@ public record Options(
     Number required,
     Filter filter,
     boolean positions,
+    boolean words,
+    List<ScoreFunction> boosts,
     boolean cache) {
   public record FieldOptions(String name, Analysis analyzer, float weight, double b) {}
 }

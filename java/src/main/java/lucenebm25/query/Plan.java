@@ -7,18 +7,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import lucenebm25.analysis.Analysis;
+import lucenebm25.analysis.MatchQueries;
 import lucenebm25.analysis.Text;
 import lucenebm25.analysis.Tokens;
 import lucenebm25.read.Commit;
 import lucenebm25.scoring.ExactQuery;
 import lucenebm25.scoring.Formula;
 import lucenebm25.util.Operation;
+import lucenebm25.words.Words;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause.Occur;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.CombinedFieldQuery;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.MatchAllDocsQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.util.BytesRef;
@@ -38,6 +42,7 @@ public final class Plan {
   public final List<Field> searched = new ArrayList<>();
   final float tieBreaker;
   public final Options options;
+  private final Map<String, Words> words = new ConcurrentHashMap<>();
   private Query filter;
 
   /** How many documents match. */
@@ -76,18 +81,40 @@ public final class Plan {
     return options.filter() == null ? query : restricted(query, filter());
   }
 
-  private static Query restricted(Query query, Query restriction) {
+  static Query restricted(Query query, Query restriction) {
     return new BooleanQuery.Builder().add(query, Occur.MUST).add(restriction, Occur.FILTER).build();
   }
 
   /** Whether the query is no more than its {@link #bag}. */
-  public boolean isBag(UserQuery query) {
-    return options.required() == null && !(query instanceof UserQuery.InSyntax);
+  public boolean isBag(UserQuery query) throws IOException {
+    if (options.required() != null || options.boosts() != null) {
+      return false;
+    }
+    if (query instanceof UserQuery.Typed typed) {
+      return typed.parts().isEmpty() && tieBreaker == 1 && isBag(typed.plain());
+    } else if (query instanceof UserQuery.InSyntax || query instanceof UserQuery.Everything) {
+      return false;
+    }
+    for (Field field : searched) {
+      if (MatchQueries.hasAlternatives(field.analysis(), textFor(query, field))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   public Query query(UserQuery query) throws IOException {
+    Query unboosted = withoutBoosts(query);
+    return options.boosts() == null ? unboosted : new FunctionQuery(unboosted, options.boosts());
+  }
+
+  Query withoutBoosts(UserQuery query) throws IOException {
     if (query instanceof UserQuery.InSyntax form) {
       return Syntax.parse(form, this);
+    } else if (query instanceof UserQuery.Typed typed) {
+      return new TypedQuery(this, typed).query();
+    } else if (query instanceof UserQuery.Everything) {
+      return new MatchAllDocsQuery();
     }
     return options.required() != null
         ? restrictedToWords(query, searched, options.required())
@@ -99,22 +126,49 @@ public final class Plan {
     boolean oneWord = bag.groups().stream().allMatch(group -> group.terms().size() <= 1);
     return oneWord
         ? bag.query()
-        : restricted(bag.query(), RequiredWords.query(query, among, required));
+        : restricted(bag.query(), RequiredWords.query(query, among, required, options.positions()));
   }
 
   public Bag bag(UserQuery query, List<Field> among) throws IOException {
+    if (query instanceof UserQuery.Typed typed) {
+      return new TypedQuery(this, typed).bag();
+    }
     boolean asOne = options.combined() && among.size() > 1;
     List<Bag.Group> groups = new ArrayList<>();
     for (Field field : asOne ? among.subList(0, 1) : among) {
-      List<Query> terms = new ArrayList<>();
-      for (Map.Entry<BytesRef, Float> term : weightedTerms(query, field).entrySet()) {
-        Query scored = termQuery(term.getKey(), asOne ? among : List.of(field));
-        terms.add(Bag.boosted(scored, term.getValue()));
-      }
+      List<Query> terms = terms(query, field, asOne ? among : List.of(field));
       boolean weightIsInside = asOne || formula.kind() == Formula.Kind.BM25F;
       groups.add(new Bag.Group(terms, weightIsInside ? 1 : field.weight()));
     }
     return new Bag(groups, tieBreaker);
+  }
+
+  /** A query for each word that a field's analyzer finds, scored in those fields as one. */
+  private List<Query> terms(UserQuery query, Field field, List<Field> scored) throws IOException {
+    Text text = textFor(query, field);
+    if (MatchQueries.hasAlternatives(field.analysis(), text)) {
+      boolean isLucenes = formula.isLucene() && scored.size() == 1;
+      return MatchQueries.words(
+          field.analysis(),
+          field.name(),
+          text,
+          options.positions(),
+          isLucenes ? null : term -> termQuery(term, scored));
+    }
+    List<Query> terms = new ArrayList<>();
+    for (Map.Entry<BytesRef, Float> term : weightedTerms(query, field).entrySet()) {
+      terms.add(Bag.boosted(termQuery(term.getKey(), scored), term.getValue()));
+    }
+    return terms;
+  }
+
+  /** The field's words as they were written. */
+  public Words words(Field field) throws IOException {
+    Words known = words.get(field.name());
+    if (known == null) {
+      words.put(field.name(), known = new Words(commit.reader, field.name()));
+    }
+    return known;
   }
 
   /** The text that a field's analyzer is to split. */
@@ -127,17 +181,16 @@ public final class Plan {
         : ((UserQuery.Words) query).text();
   }
 
-  private Map<BytesRef, Float> weightedTerms(UserQuery query, Field field) throws IOException {
+  Map<BytesRef, Float> weightedTerms(UserQuery query, Field field) throws IOException {
     Map<BytesRef, Float> weights = new LinkedHashMap<>();
     if (query instanceof UserQuery.Weighted form) {
       for (int i = 0; i < form.terms().size(); i++) {
-
         weights.put(BytesRef.deepCopyOf(form.terms().get(i)), form.weights().get(i));
       }
       return weights;
     }
-    try (Analysis.Cutter cutter = field.analysis().cutter()) {
-      Tokens tokens = cutter.cut(textFor(query, field));
+    try (Analysis.Reader reader = field.analysis().forQueries()) {
+      Tokens tokens = reader.read(textFor(query, field));
       for (int token = 0; token < tokens.size; token++) {
         BytesRef term = BytesRef.deepCopyOf(tokens.term(token));
         Float earlier = weights.put(term, 1f);
@@ -175,9 +228,15 @@ public final class Plan {
       for (UserQuery piece : form.pieces()) {
         loose.addAll(looseCharacters(piece, field));
       }
-    } else if (textFor(query, field) instanceof Text.Segmented text) {
-      try (Analysis.Cutter cutter = field.analysis().cutter()) {
-        Tokens tokens = cutter.cut(text);
+    } else if (query instanceof UserQuery.Typed typed) {
+      loose.addAll(looseCharacters(typed.plain(), field));
+      for (UserQuery.Part part : typed.parts()) {
+        loose.addAll(looseCharacters(part.text(), field));
+      }
+    } else if (!(query instanceof UserQuery.Everything)
+        && textFor(query, field) instanceof Text.Segmented text) {
+      try (Analysis.Reader reader = field.analysis().forQueries()) {
+        Tokens tokens = reader.read(text);
         for (int token = 0; token < tokens.size; token++) {
           if (tokens.role(token) == Tokens.CHARACTER) {
             loose.add(BytesRef.deepCopyOf(tokens.term(token)));

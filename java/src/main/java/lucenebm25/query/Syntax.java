@@ -7,7 +7,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import lucenebm25.analysis.Analysis;
-import lucenebm25.analysis.CjkCutter;
+import lucenebm25.analysis.ChineseWords;
+import lucenebm25.analysis.MatchQueries;
 import lucenebm25.analysis.Phrase;
 import lucenebm25.analysis.Text;
 import lucenebm25.util.Failure;
@@ -75,6 +76,14 @@ public final class Syntax extends QueryParser {
     Query query = parser.parseOrFail(form.syntax());
     checkBoosts(query, 1);
     return query;
+  }
+
+  /** A part of a lenient query, or null if it is all stop words. */
+  static Query part(UserQuery.Part part, Plan plan) {
+    Syntax parser = new Syntax(plan, text -> part.text());
+    return part.phrase() && plan.options.positions() && plan.formula.isLucene()
+        ? parser.getFieldQuery(ANY_FIELD, "", 0)
+        : parser.getFieldQuery(ANY_FIELD, "", false);
   }
 
   private static void checkBoosts(Query query, double outer) {
@@ -148,9 +157,7 @@ public final class Syntax extends QueryParser {
   protected Query getFieldQuery(String name, String text, boolean quoted) {
     UserQuery prepared = prepare.apply(text);
     try {
-      if (plan == null
-          || plan.bag(prepared, fields(name)).groups().stream()
-              .allMatch(g -> g.terms().isEmpty())) {
+      if (plan == null || plan.bag(prepared, fields(name)).isEmpty()) {
         return null;
       }
       // One piece can be several tokens: +e-mail and -北京 mean the whole, not any part of it.
@@ -167,9 +174,13 @@ public final class Syntax extends QueryParser {
 
   private Query phrase(Plan.Field field, Text text, int slop) throws IOException {
     requireLucene("phrase");
+    if (MatchQueries.makesPhrase(field.analysis(), text)) {
+      return MatchQueries.phrase(
+          field.analysis(), field.name(), text, slop, plan.options.positions());
+    }
     Phrase phrase;
-    try (Analysis.Cutter cutter = field.analysis().cutter()) {
-      phrase = Phrase.of(cutter.cut(text));
+    try (Analysis.Reader reader = field.analysis().forQueries()) {
+      phrase = Phrase.of(reader.read(text));
     }
     if (phrase.terms().size() > 1 && !plan.options.positions()) {
       throw Failure.unsupported("a phrase needs positions, and this index was built without them");
@@ -186,31 +197,56 @@ public final class Syntax extends QueryParser {
     return perField(
         name,
         text,
-        (field, prepared) ->
-            prepared instanceof Text.Segmented form
-                ? foldedPrefix(field, form)
-                : new PrefixQuery(new Term(field.name(), field.analysis().normalize(text))));
+        (field, prepared) -> {
+          String folded =
+              prepared instanceof Text.Segmented form ? form.text().utf8ToString() : text;
+          // CJK text is found inside longer words anyway, so as a prefix it is just a phrase.
+          if (prepared instanceof Text.Segmented && isCjk(folded)) {
+            return phrase(field, prepared, 0);
+          }
+          BytesRef start = field.analysis().normalize(folded);
+          return plan.options.words()
+              ? Expansion.completions(field, start, plan.words(field).completions(text))
+              : new PrefixQuery(new Term(field.name(), start));
+        });
   }
 
-  /** CJK text is found inside longer words anyway, so as a prefix it is just a phrase. */
-  private Query foldedPrefix(Plan.Field field, Text.Segmented text) throws IOException {
-    return text.text().utf8ToString().codePoints().anyMatch(CjkCutter::isCjk)
-        ? phrase(field, text, 0)
-        : new PrefixQuery(
-            new Term(field.name(), field.analysis().normalize(text.text().utf8ToString())));
+  private static boolean isCjk(String text) {
+    return text.codePoints().anyMatch(ChineseWords::isCjk);
   }
 
-  /** The index holds stems, so the distance is measured from the word's stem. */
   @Override
   protected Query getFuzzyQuery(String name, String text, float distance) {
+    if (plan == null || !plan.options.words()) {
+      return fuzzyTokens(name, text, distance);
+    }
+    requireLucene("fuzzy");
+    UserQuery prepared = prepare.apply(text);
+    int length = text.codePointCount(0, text.length());
+    int edits = isCjk(text) ? 0 : Math.min(FuzzyQuery.floatToEdits(distance, length), length - 1);
+    try {
+      List<Query> ways = new ArrayList<>();
+      if (!plan.bag(prepared, fields(name)).isEmpty()) {
+        ways.add(plan.restrictedToWords(prepared, fields(name), 1.0));
+      }
+      new Expansion(plan, fields(name), new UserQuery.Word(text, prepared, edits, false))
+          .clauses.forEach((query, boost) -> ways.add(Bag.boosted(query, boost)));
+      return ways.isEmpty() ? null : Bag.anyOf(ways);
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+  }
+
+  /** Without written words, the distance is measured from the word's stem. */
+  private Query fuzzyTokens(String name, String text, float distance) {
     return perField(
         name,
         text,
         (field, prepared) -> {
           requireLucene("fuzzy");
           List<Query> terms = new ArrayList<>();
-          try (Analysis.Cutter cutter = field.analysis().cutter()) {
-            for (BytesRef term : Phrase.of(cutter.cut(prepared)).terms()) {
+          try (Analysis.Reader reader = field.analysis().forQueries()) {
+            for (BytesRef term : Phrase.of(reader.read(prepared)).terms()) {
               int length = (int) term.utf8ToString().codePoints().count();
               int edits = Math.min(FuzzyQuery.floatToEdits(distance, length), length - 1);
               terms.add(new FuzzyQuery(new Term(field.name(), term), edits));
@@ -226,14 +262,18 @@ public final class Syntax extends QueryParser {
     }
   }
 
-  /** As on the servers, a query that only excludes matches everything else. */
   @Override
-  protected Query getBooleanQuery(List<BooleanClause> clauses) throws ParseException {
-    if (clauses.isEmpty() || !clauses.stream().allMatch(BooleanClause::isProhibited)) {
-      return super.getBooleanQuery(clauses);
+  protected Query getBooleanQuery(List<BooleanClause> clauses) {
+    return clauses.isEmpty() ? null : together(clauses);
+  }
+
+  /** As on the servers, a query that only excludes matches everything else. */
+  static Query together(List<BooleanClause> clauses) {
+    BooleanQuery.Builder all = new BooleanQuery.Builder().add(clauses);
+    if (!clauses.isEmpty() && clauses.stream().allMatch(BooleanClause::isProhibited)) {
+      all.add(new MatchAllDocsQuery(), BooleanClause.Occur.FILTER);
     }
-    BooleanQuery.Builder rest = new BooleanQuery.Builder().add(clauses);
-    return rest.add(new MatchAllDocsQuery(), BooleanClause.Occur.FILTER).build();
+    return all.build();
   }
 
   @Override

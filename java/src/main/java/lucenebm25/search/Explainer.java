@@ -7,8 +7,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import lucenebm25.query.CompletionsQuery;
+import lucenebm25.query.FunctionQuery;
 import lucenebm25.query.Options;
 import lucenebm25.query.Plan;
+import lucenebm25.query.ScoreFunction;
+import lucenebm25.query.Scores;
 import lucenebm25.query.UserQuery;
 import lucenebm25.read.Commit;
 import lucenebm25.read.Documents;
@@ -21,15 +25,15 @@ import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.BoostQuery;
+import org.apache.lucene.search.ConstantScoreQuery;
 import org.apache.lucene.search.DisjunctionMaxQuery;
-import org.apache.lucene.search.DocIdSetIterator;
 import org.apache.lucene.search.Explanation;
 import org.apache.lucene.search.MultiTermQuery;
 import org.apache.lucene.search.PhraseQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.QueryVisitor;
 import org.apache.lucene.search.ScoreMode;
-import org.apache.lucene.search.Scorer;
+import org.apache.lucene.search.SynonymQuery;
 import org.apache.lucene.search.Weight;
 import org.apache.lucene.util.BytesRef;
 
@@ -97,31 +101,23 @@ public final class Explainer {
   }
 
   private List<Float> scores(Weight weight, int... documents) throws IOException {
-    Float[] scores = new Float[documents.length];
-    LeafReaderContext leaf = null;
-    Scorer scorer = null;
-    DocIdSetIterator matches = null;
-    for (long entry : Documents.ascending(documents)) {
-      int document = (int) (entry >> 32);
-      if (leaf == null || document >= leaf.docBase + leaf.reader().maxDoc()) {
-        leaf = Documents.leafOf(reader, document);
-        scorer = weight.scorer(leaf);
-        matches = scorer == null ? DocIdSetIterator.empty() : scorer.iterator();
-      }
-      int target = document - leaf.docBase;
-      if ((matches.docID() < target ? matches.advance(target) : matches.docID()) == target) {
-        scores[(int) entry] = scorer.score();
-      }
-    }
-    return Arrays.asList(scores);
+    return Arrays.asList(Scores.of(reader, weight, documents));
   }
 
-  /** The score or null, and the matching terms. */
+  /** The score or null, the matching terms, and the factor of each boost. */
   List<Object> explain(BytesRef id) throws IOException {
     int document = find(id);
     List<Object> terms = new ArrayList<>();
     walk(query, 1, 1, document, terms);
-    return Arrays.asList(scores(weight(query, 1), document).get(0), terms);
+    Float score = scores(weight(query, 1), document).get(0);
+    List<Double> factors = new ArrayList<>();
+    if (score != null && plan.options.boosts() != null) {
+      LeafReaderContext leaf = Documents.leafOf(reader, document);
+      for (ScoreFunction boost : plan.options.boosts()) {
+        factors.add(boost.of(boost.column().in(leaf.reader()), document - leaf.docBase));
+      }
+    }
+    return Arrays.asList(score, terms, factors);
   }
 
   /** {@code share} is below 1 inside a field that only breaks ties. */
@@ -130,6 +126,8 @@ public final class Explainer {
     Float score = scores(weight(part, boost), document).get(0);
     if (score == null) {
       return;
+    } else if (part instanceof FunctionQuery multiplied) {
+      walk(multiplied.inner(), boost, share, document, terms);
     } else if (part instanceof BoostQuery boosted) {
       walk(boosted.getQuery(), boost * boosted.getBoost(), share, document, terms);
     } else if (part instanceof BooleanQuery bool) {
@@ -166,9 +164,18 @@ public final class Explainer {
       figures.put("field", expanded.getField());
       figures.put("term", expanded.toString(expanded.getField()));
       return figures;
+    } else if (part instanceof CompletionsQuery completions) {
+      figures.put("field", completions.prefix().field());
+      figures.put("term", completions.toString(completions.prefix().field()));
+      return figures;
     }
     TreeSet<Term> terms = new TreeSet<>();
     part.visit(QueryVisitor.termCollector(terms));
+    if (terms.isEmpty()) {
+      figures.put("field", "");
+      figures.put("term", part.toString());
+      return figures;
+    }
     List<String> fields = terms.stream().map(Term::field).distinct().toList();
     LeafReaderContext leaf = Documents.leafOf(reader, document);
     readFigures(weight(part, boost).explain(leaf, document - leaf.docBase), figures);
@@ -177,6 +184,10 @@ public final class Explainer {
     if (part instanceof PhraseQuery phrase && phrase.getTerms().length > 1) {
       figures.put("term", phrase.toString(phrase.getField()));
       figures.remove("n");
+    } else if (part instanceof SynonymQuery) {
+      figures.put("term", String.join("|", terms.stream().map(Term::text).toList()));
+    } else if (part instanceof ConstantScoreQuery) {
+      figures.put("term", "has " + terms.first().text());
     }
     if (fields.size() == 1) {
       Lengths.Reader lengths = plan.commit.lengths.reader(leaf, fields.get(0));

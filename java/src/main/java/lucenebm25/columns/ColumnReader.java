@@ -1,0 +1,198 @@
+package lucenebm25.columns;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import lucenebm25.columns.ColumnSpec.Source;
+import lucenebm25.columns.ColumnSpec.Type;
+import lucenebm25.util.IntList;
+import org.apache.lucene.index.LeafReader;
+import org.apache.lucene.index.PointValues;
+import org.apache.lucene.index.PostingsEnum;
+import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.TermsEnum;
+import org.apache.lucene.search.DocIdSetIterator;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.NumericUtils;
+
+/**
+ * Makes a {@link Column}. Points and terms both list their documents in the order of the values.
+ */
+final class ColumnReader {
+  private final LeafReader segment;
+  private final ColumnSpec spec;
+  private final Dictionary values = new Dictionary();
+  private final IntList ordinals = new IntList();
+  private final IntList documents = new IntList();
+
+  // The ordinal that each document got last, or -1.
+  private final int[] latest;
+
+  private Value current;
+  private int firstOfKind;
+
+  private ColumnReader(LeafReader segment, ColumnSpec spec) {
+    this.segment = segment;
+    this.spec = spec;
+    latest = new int[segment.maxDoc()];
+    Arrays.fill(latest, -1);
+  }
+
+  static Column read(LeafReader segment, ColumnSpec spec) throws IOException {
+    ColumnReader reader = new ColumnReader(segment, spec);
+    List<Points> points = new ArrayList<>();
+    List<Source> terms = new ArrayList<>();
+    for (Source source : spec.sources()) {
+      switch (source.type()) {
+        case INTEGER, FLOAT, DATE -> points.add(new Points(segment, source));
+        case TEXT, KEYWORD, BIGNUM, BOOLEAN -> terms.add(source);
+      }
+    }
+    reader.addPoints(points);
+    for (Source source : terms) {
+      reader.addTerms(source);
+    }
+    return new Column(reader.values, reader.ordinals, reader.documents, segment.maxDoc());
+  }
+
+  /** Values must come in ascending order. */
+  private void add(Value value, int document) {
+    boolean isNewKind = current == null || current.kind() != value.kind();
+    int earlierKinds = isNewKind ? values.size() : firstOfKind;
+    if (spec.firstKindOnly() && latest[document] >= 0 && latest[document] < earlierKinds) {
+      return;
+    }
+    firstOfKind = earlierKinds;
+    if (!value.equals(current)) {
+      values.add(current = value);
+    }
+    if (latest[document] != values.size() - 1) {
+      ordinals.add(latest[document] = values.size() - 1);
+      documents.add(document);
+    }
+  }
+
+  private void addPoints(List<Points> fields) {
+    boolean hasBignums = spec.sources().stream().anyMatch(source -> source.type() == Type.BIGNUM);
+    while (true) {
+      Points least = null;
+      for (Points field : fields) {
+        if (field.value != null && (least == null || field.value.compareTo(least.value) < 0)) {
+          least = field;
+        }
+      }
+      if (least == null) {
+        return;
+      }
+      boolean isRounded = least.type == Type.FLOAT && Math.abs(least.asDouble()) >= 0x1p63;
+      if (!(isRounded && hasBignums)) {
+        add(least.value, least.documents[least.at]);
+      }
+      least.next();
+    }
+  }
+
+  private void addTerms(Source source) throws IOException {
+    record LongText(Value value, BytesRef hash) {}
+    Terms terms = segment.terms(source.field());
+    if (terms == null) {
+      return;
+    }
+    List<LongText> longTexts = new ArrayList<>();
+    if (source.type() == Type.TEXT) {
+      LongTexts.byHash(segment, source.field())
+          .forEach((hash, text) -> longTexts.add(new LongText(new Value.Text(text), hash)));
+      longTexts.sort(Comparator.comparing(LongText::value).reversed());
+    }
+    TermsEnum inOrder = terms.iterator();
+    TermsEnum byHash = terms.iterator();
+    PostingsEnum postings = null;
+    while (true) {
+      BytesRef term = inOrder.next();
+      if (term != null && !longTexts.isEmpty() && LongTexts.isHash(term)) {
+        continue;
+      }
+      Value value = term == null ? null : termValue(source.type(), BytesRef.deepCopyOf(term));
+      while (!longTexts.isEmpty()
+          && (value == null || longTexts.getLast().value().compareTo(value) < 0)) {
+        LongText text = longTexts.removeLast();
+        byHash.seekExact(text.hash());
+        addAll(text.value(), byHash.postings(null, PostingsEnum.NONE));
+      }
+      if (value == null) {
+        return;
+      }
+      addAll(value, postings = inOrder.postings(postings, PostingsEnum.NONE));
+    }
+  }
+
+  private void addAll(Value value, PostingsEnum postings) throws IOException {
+    while (postings.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {
+      add(value, postings.docID());
+    }
+  }
+
+  private static Value termValue(Type type, BytesRef term) {
+    return switch (type) {
+      case TEXT, KEYWORD -> new Value.Text(term);
+      case BIGNUM -> new Value.Digits(term);
+      case BOOLEAN -> new Value.Bool(term.bytes[term.offset] == 't');
+      case INTEGER, FLOAT, DATE -> throw new IllegalArgumentException(type + " is kept as points");
+    };
+  }
+
+  /** All the points of one field, and a place among them. */
+  private static final class Points implements PointValues.IntersectVisitor {
+    final Type type;
+    final long[] sortable;
+    final int[] documents;
+    int at;
+
+    /** Null at the end. */
+    Value value;
+
+    Points(LeafReader segment, Source source) throws IOException {
+      PointValues points = segment.getPointValues(source.field());
+      type = source.type();
+      sortable = new long[points == null ? 0 : Math.toIntExact(points.size())];
+      documents = new int[sortable.length];
+      if (points != null) {
+        points.intersect(this);
+      }
+      at = -1;
+      next();
+    }
+
+    void next() {
+      if (++at == sortable.length) {
+        value = null;
+      } else if (type == Type.FLOAT) {
+        value = Value.of(asDouble());
+      } else {
+        value = type == Type.DATE ? new Value.Date(sortable[at]) : new Value.Whole(sortable[at]);
+      }
+    }
+
+    double asDouble() {
+      return NumericUtils.sortableLongToDouble(sortable[at]);
+    }
+
+    @Override
+    public void visit(int document, byte[] packed) {
+      sortable[at] = NumericUtils.sortableBytesToLong(packed, 0);
+      documents[at++] = document;
+    }
+
+    @Override
+    public void visit(int document) {
+      throw new IllegalStateException("every cell is said to cross, so that it gives its values");
+    }
+
+    @Override
+    public PointValues.Relation compare(byte[] least, byte[] most) {
+      return PointValues.Relation.CELL_CROSSES_QUERY;
+    }
+  }
+}
