@@ -28,6 +28,7 @@ from .inputs import read_corpus, read_qrels, read_queries, read_run
 from .results.hits import Highlight, Hit
 from .results.run import Run
 from .scoring import Scoring
+from .search.boosts import Decay, Factor
 from .search.explanation import Explanation
 from .search.feedback import RM3, Rocchio
 from .storage.passages import Passages
@@ -68,12 +69,14 @@ __all__ = [
     "Cause",
     "Changes",
     "DamagedIndexError",
+    "Decay",
     "Difference",
     "Document",
     "EngineError",
     "Error",
     "Explanation",
     "Export",
+    "Factor",
     "Highlight",
     "Hit",
     "Hybrid",

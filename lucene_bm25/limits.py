@@ -13,6 +13,10 @@ METADATA_KEYS = 2_000
 FILTER_DEPTH = 32
 QUERY_CHARACTERS = 1_000_000
 HITS = 10_000_000
+TYPED_WORDS = 1_000
+SORT_KEYS = 32
+BOOSTS = 32
+FACET_RANGES = 1_000
 
 
 def check(what: str, size: int, limit: int) -> None:

@@ -11,7 +11,7 @@ from . import candidates, retrieval
 from .commit import Commit
 from .feedback import Feedback, expand
 from .options import SearchOptions
-from .queries import Queries, prepare_queries, queries_by_id, refuse_texts_as_tokens
+from .queries import Queries, prepare_as_asked, queries_by_id, refuse_texts_as_tokens
 
 _DOCUMENTS_PER_CALL = 1_024
 
@@ -37,7 +37,7 @@ def search_many(
     asked: list[Any] = list(by_id.values())
     if feedback is not None:
         asked = expand(commit, asked, feedback, options, threads)
-    prepared = prepare_queries(asked, commit.settings, checked.syntax)
+    prepared = prepare_as_asked(asked, commit.settings, checked)
     if prepared is not asked:  # which would be plain texts
         refuse_texts_as_tokens(prepared, commit)
 

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from .. import engine
 from ..errors import UnsupportedError
 from ..search.options import CheckedOptions
-from ..search.queries import Query
+from ..search.queries import Query, analyzed_texts
 from .layout import Layout, joined
 from .metadata_fields import NOTHING
 
@@ -124,8 +123,4 @@ class Translation:
         """The stretches of the query that were analyzed."""
         if not isinstance(self._query, str):
             return []
-        return (
-            engine.call("syntax_pieces", text=self._query)
-            if self._options.syntax
-            else [self._query]
-        )
+        return analyzed_texts(self._query, self._options.syntax)

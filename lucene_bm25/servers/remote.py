@@ -2,7 +2,7 @@
 
 import tempfile
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,20 +12,22 @@ import msgspec
 
 from .. import engine
 from ..analysis import Tokenizer
-from ..documents import Document, as_id
+from ..documents import Document, as_id, as_ids
 from ..errors import UnsupportedError
-from ..results.hits import Hit
+from ..results.hits import Hit, Hits
 from ..results.rankings import Ranking
 from ..results.run import Run
 from ..search.commit import Commit, Source
+from ..search.facets import Ranges, check_facets
 from ..search.highlighting import add_highlights
 from ..search.options import CheckedOptions, SearchOptions
-from ..search.queries import Queries, Query, prepare_queries, queries_by_id
+from ..search.paging import Order, Sort, check_order
+from ..search.queries import Queries, Query, or_everything, prepare_as_asked, queries_by_id
 from ..search.retrieval import checked_depth
 from ..storage import passages
 from ..storage.settings import Settings
 from ..writing.transaction import Transaction
-from . import importing
+from . import importing, search_page
 from .client import Client
 from .description import EVERYTHING, Arithmetic, Described
 from .dsl import Translation
@@ -35,7 +37,7 @@ _DEFAULT_WINDOW = 10_000  # the most hits that a server gives at once
 _QUERIES_AT_ONCE = 2048
 _HONOURED = (
     *("scoring", "where", "fields", "combine", "tie_breaker"),
-    *("operator", "minimum_should_match", "syntax"),
+    *("operator", "minimum_should_match", "syntax", "boost"),
 )
 
 
@@ -78,13 +80,13 @@ class ServerIndex:
     def _twin(self) -> Commit:
         """An empty local index with these settings, which checks options and plans queries."""
         with tempfile.TemporaryDirectory(prefix="lucene-bm25-") as folder:
-            with Transaction(Path(folder), 1, self.settings):
+            with Transaction(Path(folder), 1, replace(self.settings, words=False)):
                 pass
             return Commit(Source(Path(folder), tokenizer=self._tokenizer))
 
     def _options(self, given: SearchOptions) -> tuple[CheckedOptions, msgspec.Raw]:
         rest: Any = dict(given)
-        for name in ("best_passage", "feedback"):
+        for name in ("best_passage", "feedback", "prefix", "fuzzy"):
             if rest.pop(name, None):
                 raise UnsupportedError(f"{name} works on a local index only")
         checked, packed = self._twin.options(rest)
@@ -104,10 +106,11 @@ class ServerIndex:
                 "combined fields need an export with one shard: a shard ignores the pooled"
                 " statistics of a field in which it lacks the term"
             )
-        prepared = prepare_queries(queries, self.settings, options.syntax)
+        prepared = prepare_as_asked(queries, self.settings, options)
         trees = self._twin.call("shards.queries", queries=prepared, options=packed)
         pairs = zip(queries, trees, strict=True)
-        return [Translation(self._layout, options, query).whole(tree) for query, tree in pairs]
+        plain = (Translation(self._layout, options, query).whole(tree) for query, tree in pairs)
+        return [search_page.boosted(self._layout, query, options.boosts) for query in plain]
 
     def _find(
         self,
@@ -116,11 +119,15 @@ class ServerIndex:
         depth: int,
         load: bool,
         threads: int = 1,
+        order: Order | None = None,
     ) -> Iterator[list[Hit]]:
         window = int(self._index.settings.get("max_result_window", _DEFAULT_WINDOW))
-        skipped = offset if depth <= window else 0
+        after = order and order.after
+        skipped = offset if depth <= window and not after else 0
         size = min(depth, window) - skipped
         common = {"sort": ["_score", "id"], "_source": load, "size": size}
+        if order:
+            common |= search_page.order_body(self._index, self._layout, order, queries[0])
         bodies = [common | {"query": query, "from": skipped} for query in queries]
         answers = self._index.search(bodies, dfs=True, lean=not load, threads=threads)
         for query, found in zip(queries, answers, strict=True):
@@ -130,28 +137,41 @@ class ServerIndex:
                 (page,) = self._index.search([following], dfs=True, lean=not load)
                 found = found + page
             found = found[offset - skipped : depth - skipped]
-            scores = array("f", [hit["sort"][0] for hit in found])
-            yield [
-                Hit(hit["_id"], score, rank, _document(hit) if load else None)
-                for rank, (hit, score) in enumerate(zip(found, scores, strict=True), offset + 1)
-            ]
+            scores = array("f", [hit["_score"] if order else hit["sort"][0] for hit in found])
+            first = offset + 1 + (after.rank if after else 0)
+            yield Hits(
+                Hit(
+                    hit["_id"],
+                    score,
+                    rank,
+                    _document(hit) if load else None,
+                    sort=search_page.sort_values(self._layout, order, hit, score),
+                )
+                for rank, (hit, score) in enumerate(zip(found, scores, strict=True), first)
+            )
 
     def search(
         self,
-        query: Query,
+        query: Query | None,
         k: int = 10,
         *,
         offset: int = 0,
+        sort: Sort | None = None,
+        collapse: str | None = None,
+        after: Hit | Mapping[str, Any] | None = None,
         load: bool = True,
         highlight: bool = False,
         **options: Unpack[SearchOptions],
     ) -> list[Hit]:
         """As `Index.search`. What the server cannot answer alike is an `UnsupportedError`."""
+        query, order = or_everything(query), None
         depth, translated = checked_depth(k, offset), self._translate([query], options)
-        (hits,) = self._find(translated, int(offset), depth, bool(load or highlight))
+        if not (sort is None and collapse is None and after is None):
+            order = check_order(self.settings.metadata, sort, collapse, after)
+        (hits,) = self._find(translated, int(offset), depth, bool(load or highlight), order=order)
         if highlight:
             checked, packed = self._options(options)
-            (prepared,) = prepare_queries([query], self.settings, checked.syntax)
+            (prepared,) = prepare_as_asked([query], self.settings, checked)
             add_highlights(self._twin, hits, {"query": prepared, "options": packed})
         return hits
 
@@ -179,9 +199,37 @@ class ServerIndex:
                 )
         return run.without_self_matches(k) if drop_self else run
 
-    def count(self, query: Query, **options: Unpack[SearchOptions]) -> int:
+    def count(self, query: Query | None, **options: Unpack[SearchOptions]) -> int:
         """How many documents match."""
-        return self._index.count(*self._translate([query], options))
+        return self._index.count(*self._translate([or_everything(query)], options))
+
+    def facets(
+        self,
+        query: Query | None,
+        keys: Iterable[str] | str = (),
+        *,
+        ranges: Ranges | None = None,
+        k: int | None = None,
+        **options: Unpack[SearchOptions],
+    ) -> dict[str, dict[Any, int]]:
+        """As `Index.facets`."""
+        (translated,) = self._translate([or_everything(query)], options)
+        facets = check_facets(self.settings.metadata, keys, ranges, k)
+        return search_page.count_facets(self._index, self._layout, translated, facets)
+
+    def suggest(self, *_: object, **__: object) -> list[str]:
+        """Refused: a server lacks the words as they were written."""
+        raise UnsupportedError("suggest works on a local index only")
+
+    def get_many(self, ids: Iterable[str | int]) -> list[Document | None]:
+        """As `Index.get_many`."""
+        wanted = as_ids(ids)
+        if self._layout.settings.passages:
+            return list(map(self.get, wanted))
+        bodies = [{"query": {"ids": {"values": [id]}}} for id in wanted]
+        return [
+            _document(*hits) if hits else None for hits in self._index.search(bodies, dfs=False)
+        ]
 
     def get(self, id: str | int) -> Document | None:
         """The document with this id, or None."""

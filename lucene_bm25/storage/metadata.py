@@ -167,6 +167,20 @@ def _finite(key: str, number: float) -> float:
     return float(number) + 0.0  # Lucene tells -0.0 from 0.0
 
 
+def values_at(metadata: Mapping[str, Any], key: str) -> list[Any]:
+    """The value or list items under a key, or failing that under its dotted path."""
+    if key in metadata:
+        return list(value) if isinstance(value := metadata[key], list | tuple) else [value]
+    return [
+        value
+        for parent in with_parents(key)
+        if parent in metadata
+        for inner in values_at(metadata, parent)
+        if isinstance(inner, Mapping)
+        for value in values_at(inner, key[len(parent) + 1 :])
+    ]
+
+
 def with_parents(key: str) -> Iterator[str]:
     """For "a.b.c": itself, "a.b" and "a"."""
     yield key

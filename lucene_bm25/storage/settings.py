@@ -13,7 +13,7 @@ from ..documents import Document
 from ..errors import DamagedIndexError, InputError, UnsupportedError
 from ..scoring import Scoring
 from . import attachments
-from .metadata import Schema
+from .metadata import Schema, values_at
 from .passages import Passages
 
 COMMIT_KEY = "lucene_bm25"
@@ -150,8 +150,7 @@ def field_texts(document: Document, name: str) -> list[str]:
     """The title, the text, both as `contents`, or a metadata value, which may be several texts."""
     if name in (CONTENTS, "text", "title"):
         return [getattr(document, name)]
-    value = document.metadata.get(name)
-    values = value if isinstance(value, list | tuple) else [value]
+    values = values_at(document.metadata, name)
     if any(isinstance(item, Mapping | list) for item in values):
         raise InputError(f"the field {name!r} must be text or a list of texts")
     return [str(item) for item in values if item is not None]

@@ -3,6 +3,9 @@ package lucenebm25;
 import lucenebm25.analysis.Analysis;
 import lucenebm25.cache.Cache;
 import lucenebm25.opensearch.Shards;
+import lucenebm25.page.Facets;
+import lucenebm25.page.Page;
+import lucenebm25.page.Suggestions;
 import lucenebm25.query.Plan;
 import lucenebm25.query.QueryTree;
 import lucenebm25.query.Syntax;
@@ -58,6 +61,10 @@ final class Operations {
       case "explain" -> Explainer.Explain.class;
       case "highlight" -> Highlighter.Highlight.class;
       case "syntax_pieces" -> Syntax.Pieces.class;
+      // A page of results
+      case "page" -> Page.class;
+      case "facets" -> Facets.class;
+      case "suggest" -> Suggestions.class;
       // Terms and their weights
       case "term_page" -> Postings.TermPage.class;
       case "posting_page" -> Postings.PostingPage.class;

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import lucenebm25.analysis.Analysis;
 import lucenebm25.analysis.Text;
+import lucenebm25.analysis.Tokens;
 import lucenebm25.store.Layout;
+import lucenebm25.words.Entry;
+import lucenebm25.words.WordRecorder;
 import org.apache.lucene.index.BinaryDocValues;
 import org.apache.lucene.index.DocValuesSkipIndexType;
 import org.apache.lucene.index.DocValuesType;
@@ -35,6 +38,7 @@ public final class BufferedSegment extends PlainLeafReader {
   private final Map<String, BufferedTerms> terms = new HashMap<>();
   private final Map<String, BufferedTerms> lengths = new HashMap<>();
   private final Map<String, BufferedPoints> points = new HashMap<>();
+  private final Map<String, WordRecorder> words = new HashMap<>();
   private final BufferedTerms ids = new BufferedTerms();
   private final List<String> raws = new ArrayList<>();
   private FieldInfos fieldInfos;
@@ -49,7 +53,7 @@ public final class BufferedSegment extends PlainLeafReader {
   /** Adds a batch of the columns that columns.py makes. */
   public void add(Batch batch) throws IOException {
     for (Batch.Column column : batch.fields()) {
-      addTexts(column, batch.positions());
+      addTexts(column, batch.positions(), batch.words());
     }
     List<BytesRef> batchIds = batch.ids();
     List<BytesRef> batchRaws = batch.raws();
@@ -70,7 +74,8 @@ public final class BufferedSegment extends PlainLeafReader {
     }
   }
 
-  private void addTexts(Batch.Column column, boolean positions) throws IOException {
+  private void addTexts(Batch.Column column, boolean positions, boolean withWords)
+      throws IOException {
     String name = column.name();
     if (!cutters.containsKey(name)) {
       cutters.put(name, column.analyzer().newCutter());
@@ -80,12 +85,21 @@ public final class BufferedSegment extends PlainLeafReader {
           positions ? IndexOptions.DOCS_AND_FREQS_AND_POSITIONS : IndexOptions.DOCS_AND_FREQS;
       declare(name, options, DocValuesType.NONE, 0);
       declare(Layout.lengthField(name), IndexOptions.NONE, DocValuesType.NUMERIC, 0);
+      if (withWords) {
+        words.put(Entry.field(name), new WordRecorder());
+        declare(Entry.field(name), IndexOptions.DOCS_AND_FREQS, DocValuesType.NONE, 0);
+      }
     }
     Analysis.Cutter cutter = cutters.get(name);
     BufferedTerms field = terms.get(name);
     int document = size;
+    WordRecorder written = words.get(Entry.field(name));
     for (Text text : column.texts()) {
-      field.add(document++, cutter.cut(text));
+      Tokens tokens = cutter.cut(text);
+      if (written != null) {
+        written.add(document, tokens);
+      }
+      field.add(document++, tokens);
     }
   }
 
@@ -115,7 +129,7 @@ public final class BufferedSegment extends PlainLeafReader {
   }
 
   private void declare(String name, IndexOptions options, DocValuesType values, int dimensions) {
-    boolean omitNorms = options == IndexOptions.DOCS;
+    boolean omitNorms = options == IndexOptions.DOCS || words.containsKey(name);
     infos.put(
         name,
         new FieldInfo(
@@ -148,6 +162,9 @@ public final class BufferedSegment extends PlainLeafReader {
     for (BufferedTerms field : terms.values()) {
       bytes += field.bytes();
     }
+    for (WordRecorder field : words.values()) {
+      bytes += field.bytes();
+    }
     return bytes;
   }
 
@@ -166,7 +183,7 @@ public final class BufferedSegment extends PlainLeafReader {
 
   @Override
   public Terms terms(String field) {
-    return terms.get(field);
+    return words.containsKey(field) ? words.get(field).terms() : terms.get(field);
   }
 
   @Override

@@ -40,7 +40,7 @@ public final class QueryTree {
       Plan plan = new Plan(index, options);
       List<Object> trees = new ArrayList<>();
       for (UserQuery query : queries) {
-        trees.add(new QueryTree(plan).of(plan.query(query)));
+        trees.add(new QueryTree(plan).of(plan.withoutBoosts(query)));
       }
       return trees;
     }

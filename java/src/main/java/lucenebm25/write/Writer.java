@@ -16,6 +16,7 @@ import lucenebm25.invert.DirectCodec;
 import lucenebm25.store.Folder;
 import lucenebm25.store.Layout;
 import lucenebm25.util.Parallel;
+import lucenebm25.words.KeptWords;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
@@ -71,7 +72,7 @@ final class Writer implements Closeable {
         new IndexWriterConfig(null)
             .setOpenMode(fresh ? OpenMode.CREATE : OpenMode.APPEND)
             .setCodec(new DirectCodec())
-            .setMergePolicy(policy)
+            .setMergePolicy(KeptWords.inMergesOf(policy))
             .setMergeScheduler(merges)
             .setMaxFullFlushMergeWaitMillis(0)
             .setCommitOnClose(false);
