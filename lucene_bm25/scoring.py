@@ -14,16 +14,22 @@ class Model(NamedTuple):
 
     formula: str  # its name in Formula.java
     defaults: dict[str, float]  # of the parameters that it has
-    analyzer: str = "mixed"  # for an index that is built with it and names none
+    analyzer: str | dict[str, object] = "mixed"  # for an index that is built with it and names none
     is_pyserinis: bool = False  # its runs are written and evaluated with Pyserini's rounding
 
+
+# What bm25s.tokenize does by default. The pattern is Python's \w\w+.
+_BM25S_TOKENS: dict[str, object] = {
+    "tokenizer": {"type": "pattern", "pattern": r"[\p{L}\p{N}_]{2,}", "group": 0},
+    "filter": ["lowercase", "stop"],
+}
 
 MODELS = {
     "lucene": Model("LUCENE", {"k1": 1.2, "b": 0.75}),
     "elasticsearch": Model("ELASTICSEARCH", {"k1": 1.2, "b": 0.75}),
     "pyserini": Model("LUCENE", {"k1": 0.9, "b": 0.4}, "english", True),
     "textbook": Model("TEXTBOOK", {"k1": 1.5, "b": 0.75}),
-    "bm25s": Model("BM25S", {"k1": 1.5, "b": 0.75}),
+    "bm25s": Model("BM25S", {"k1": 1.5, "b": 0.75}, _BM25S_TOKENS),
     "robertson": Model("ROBERTSON", {"k1": 1.2, "b": 0.75}),
     "atire": Model("ATIRE", {"k1": 0.9, "b": 0.4}),
     "bm25l": Model("BM25L", {"k1": 1.2, "b": 0.75, "delta": 0.5}),

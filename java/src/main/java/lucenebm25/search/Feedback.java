@@ -128,9 +128,9 @@ public final class Feedback {
 
   private Map<String, Float> fromTexts(List<Text> texts) throws IOException {
     Map<String, Float> counts = new HashMap<>();
-    try (Analysis.Cutter cutter = request.analyzer().cutter()) {
+    try (Analysis.Reader analysis = request.analyzer().forQueries()) {
       for (Text text : texts) {
-        Tokens tokens = cutter.cut(text);
+        Tokens tokens = analysis.read(text);
         for (int token = 0; token < tokens.size; token++) {
           if (isWhole(tokens, token)) {
             counts.merge(tokens.term(token).utf8ToString(), 1f, Float::sum);
