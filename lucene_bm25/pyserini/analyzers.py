@@ -13,7 +13,7 @@ _LANGUAGES = {"zh": "cjk"} | {
     code: names.BY_LANGUAGE_CODE[code]
     for code in "ar bn da de es fa fi fr hi hu id it nl no pt ru sv tr".split()  # noqa: SIM905
 }
-_SPLIT_AT_SPACES = ("sw", "yo")
+_SPLIT_AT_SPACES = ("ha", "so", "sw", "yo")
 _LACKING = ("ja", "ko", "pl", "te", "th", "uk")
 _STEM_FILTERS = {"porter": ["porter_stem"], "krovetz": ["kstem"], "none": []}
 
