@@ -5,4 +5,11 @@ from .collections import read_collection
 from .prebuilt import download_index, download_qrels, download_topics
 from .runtime import start
 
-__all__ = ["analyzer", "download_index", "download_qrels", "download_topics", "read_collection", "start"]
+__all__ = [
+    "analyzer",
+    "download_index",
+    "download_qrels",
+    "download_topics",
+    "read_collection",
+    "start",
+]

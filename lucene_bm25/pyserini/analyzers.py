@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from ..analysis import Analyzer, names
-from ..analysis.word_lists import WordList, words
+from ..analysis.vocabulary import WordList, words
 from ..errors import InputError, UnsupportedError
 from .runtime import java
 

@@ -138,7 +138,7 @@ class Hybrid:
                 if passing is None:
                     self._warn_of(id)
                 elif passing == [id]:
-                    kept.setdefault(parent_of(id) if best_passage else id, _Found(score, id))
+                    kept.setdefault((best_passage and parent_of(id)) or id, _Found(score, id))
                 elif passing and best_passage:
                     kept.setdefault(id, _Found(score, id))
                 elif passing:

@@ -47,6 +47,18 @@ def document_vector(commit: Commit, id: str, field: str | None) -> dict[str, int
     return operations.document_terms(commit, name, id)
 
 
+def has_passage_ids(commit: Commit) -> bool:
+    """Whether any id is like "d7#2", as in a corpus that came already split."""
+    start: str | None = ""
+    size = 0  # the first id nearly always tells
+    while start is not None:
+        page, start = operations.term_page(commit, "id", "", start, size)
+        if any("#" in row.term for row in page):
+            return True
+        size = _PAGE_BYTES
+    return False
+
+
 def _checked(what: str, text: object) -> str:
     if not isinstance(text, str):
         raise InputError(f"{what} is text, not {text!r:.80}")

@@ -86,3 +86,9 @@ def test_reading_the_index_out(command, index):
     postings = list(map(json.loads, command("postings index apple --json").splitlines()))
     assert postings == [{"id": id, "frequency": 1, "positions": [0]} for id in "01"]
     assert json.loads(command("document-vector index 2 --json")) == {"cider": 1, "vinegar": 1}
+
+
+def test_pyserinis_stemmers(command):
+    for stemmer, term in {"porter": "studi", "krovetz": "study", "none": "studies"}.items():
+        assert term in command(f"analyze studies --stemmer {stemmer}").split()
+    assert "for English" in command("analyze studies --stemmer none --analyzer de", 1)

@@ -1,6 +1,6 @@
 """Terms and their weights: postings, feedback and sparse vectors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import msgspec
@@ -81,9 +81,9 @@ def document_terms(index: OpenCommit, field: str, id: str) -> dict[str, int]:
     return dict(index.call("document_terms", field=field, id=id))
 
 
-def are_impacts(index: OpenCommit, field: str) -> bool:
+def are_impacts(call: Callable[..., object], field: str) -> bool:
     """Whether Anserini indexed the field with -impact."""
-    return bool(index.call("are_impacts", field=field))
+    return bool(call("are_impacts", field=field))
 
 
 def has_term_vectors(index: OpenCommit, fields: list[str]) -> bool:
