@@ -49,6 +49,8 @@ def document_vector(commit: Commit, id: str, field: str | None) -> dict[str, int
 
 def has_passage_ids(commit: Commit) -> bool:
     """Whether any id is like "d7#2", as in a corpus that came already split."""
+    if commit.settings.passages:
+        return True
     start: str | None = ""
     size = 0  # the first id nearly always tells
     while start is not None:
