@@ -53,7 +53,7 @@ def _report(json: bool, verb: str, count: int, noun: str = "document") -> None:
 def index_command(
     directory: shared.Directory,
     inputs: Inputs,
-    make_analyzer: Callable[[str], Analyzer | None],
+    make_analyzer: Callable[[Any], Analyzer | None],
     reading: dict[str, Any],
     scoring: shared.ScoringName = None,
     k1: shared.K1 = None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -75,7 +75,7 @@ def verify(directory: shared.Directory, json: shared.Json = False) -> None:
 @shared.with_groups(make_analyzer=shared.analyzer_options)
 def analyze(
     words: Annotated[list[str], Argument(metavar="[DIR] TEXT")],
-    make_analyzer: Callable[[str], Analyzer | None],
+    make_analyzer: Callable[[Any], Analyzer | None],
     field: Annotated[str | None, Option(help="Use this field's analyzer.")] = None,
     json: shared.Json = False,
 ) -> None:

@@ -156,12 +156,21 @@ def analyzer_options(
     codes: Annotated[bool, Option("--codes", help="Add codes like GPT-4o whole.")] = False,
     ngrams: Annotated[int | None, Option(help="2 adds pairs of words.")] = None,
     mode: Annotated[str | None, Option(help="For jieba: precise or search.")] = None,
+    stemmer: Annotated[
+        str | None, Option(help="Pyserini's English, with porter, krovetz or none.")
+    ] = None,
     hmm: Annotated[bool, Option(help="For jieba: guess unknown words.")] = True,
-) -> Callable[[str], Analyzer | None]:
+) -> Callable[[Any], Analyzer | None]:
     """Makes the analyzer from its default name; None if nothing was said about it."""
     given: dict[str, Any] = {"user_words": user_words, "stopwords": stopwords, "synonyms": synonyms}
     given |= {"codes": codes or None, "ngrams": ngrams, "mode": mode, "hmm": None if hmm else hmm}
     given = {name: value for name, value in given.items() if value is not None}
+    if stemmer is not None:
+        from .. import pyserini
+
+        if analyzer not in (None, "english") or given.keys() - {"stopwords"}:
+            raise InputError("--stemmer is for English, and goes only with --stopwords")
+        return lambda _: pyserini.analyzer(stemmer=stemmer, stopwords=stopwords)
     return lambda default: Analyzer(analyzer or default, **given) if analyzer or given else None
 
 

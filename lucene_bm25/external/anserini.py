@@ -8,7 +8,7 @@ import msgspec
 
 from ..analysis import Analyzer
 from ..documents import Document
-from ..engine.operations import external
+from ..engine.operations import external, terms
 from ..errors import InputError, UnsupportedError
 from ..inputs.records import Converter
 from ..inputs.roles import ReadOptions
@@ -32,13 +32,16 @@ def external_settings(path: Path, call: external.Call, analyzer: Analyzer | None
     numbers, ids, stored = external.sample(call)
     fields = call("info")["fields"]
     main = CONTENTS if CONTENTS in fields else next(iter(fields), CONTENTS)
-    if analyzer is None and fields:
-        documents = map(external_document, ids, stored)
+    documents = list(map(external_document, ids, stored))
+    has_vectors = any(document.vector for document in documents) or terms.are_impacts(call, main)
+    if has_vectors:
+        analyzer = analyzer or Analyzer("whitespace")
+    elif analyzer is None and fields:
         texts = {n: _text(document, main) for n, document in zip(numbers, documents, strict=True)}
         analyzer = likely_analyzer(path, call, main, texts, fields[main])
     return Settings(
         dict.fromkeys([main, *fields], analyzer or Analyzer("english")),
-        Scoring("pyserini"),
+        Scoring("impact" if has_vectors else "pyserini"),
         store=not stored or any(stored),
         positions=all(field["positions"] for field in fields.values()),
     )

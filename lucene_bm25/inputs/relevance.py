@@ -1,6 +1,8 @@
 """Judgments and runs: both give a number to each pair of a query and a document."""
 
 import math
+import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, pairwise
@@ -19,6 +21,7 @@ from .text_files import TextFile, extension
 
 # The names of the columns, the numbered rows, and the words for a row's number.
 _Rows = tuple[Sequence[Any], Iterable[tuple[int, Sequence[Any]]], Callable[[int], str]]
+_TREC_LINE = re.compile(rb"\S+[ \t]Q?0[ \t]")
 
 
 def read_qrels(
@@ -64,6 +67,8 @@ def read_run(
     "query_id", "doc_id", "score" or "rank", and any other name for a column to pass over.
     """
     options = make_options((), encoding, None, columns)
+    if (regular := _regular_run(path, options)) is not None:
+        return regular
     run: dict[str, dict[str, float]] = {}
     with _opened(path, RANKING, options) as (names, rows, place):
         found = assign(names, RANKING, options)
@@ -91,6 +96,19 @@ def read_run(
         shift = 1 - min([1.0, *(min(ranks.values()) for ranks in run.values())])
         run = {q: {d: 1 / (rank + shift) for d, rank in ranks.items()} for q, ranks in run.items()}
     return Run({query_id: list(run.pop(query_id).items()) for query_id in list(run)})
+
+
+def _regular_run(path: object, options: ReadOptions) -> Run | None:
+    """The quick way, for a TREC run as programs write it. A pipe could not be read again."""
+    from ..results.trec_reading import read_regular_run
+
+    if options.columns or not isinstance(path, str | PathLike) or not os.path.isfile(path):  # noqa: PTH113
+        return None
+    with TextFile(Path(path), options.encoding) as file:
+        if not file.is_utf8 or not _TREC_LINE.match(file.first_block):
+            return None
+        table = pair_table(file, RANKING, options)
+        return read_regular_run(file.blocks(), table.delimiter) if table.start == 1 else None
 
 
 def _are_ranks(run: dict[str, dict[str, float]], path: object) -> bool:

@@ -14,6 +14,7 @@ from ..results.rankings import checked_count
 from ..results.run import Block
 from ..storage.passages import parent_of
 from .commit import Commit
+from .postings import has_passage_ids
 
 _QUERIES_PER_CALL = 16_384
 
@@ -45,13 +46,14 @@ def best_passages(
     commit: Commit, request: Mapping[str, object], depth: int, offset: int, load: bool
 ) -> list[Hit]:
     """Like `top_hits`, with one hit for each document: its id, and its best passage."""
-    require_passages(commit)
+    if not has_passage_ids(commit):
+        require_passages(commit)
     passages = 4 * depth
     while True:
         found = top_hits(commit, request, passages, 0, load=False)
         best: dict[str, Hit] = {}
         for hit in found:
-            best.setdefault(parent_of(hit.id), hit)
+            best.setdefault(parent_of(hit.id) or hit.id, hit)
         ranked = sorted(best.items(), key=lambda item: (-item[1].score, item[0]))[:depth]
         # A tie with the last passage seen may yet be won by a document that is not seen.
         is_settled = len(ranked) == depth and (not ranked or ranked[-1][1].score > found[-1].score)

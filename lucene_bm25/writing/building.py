@@ -32,7 +32,7 @@ class Recipe(NamedTuple):
     passages: Passages | None
 
 
-def default_analyzer(scoring: Scoring) -> str:
+def default_analyzer(scoring: Scoring) -> str | dict[str, object]:
     """Another library's scores need that library's tokens."""
     return scoring._model.analyzer
 
