@@ -138,7 +138,10 @@ class Ledger:
 
     def count(self, source: str) -> int:
         """How many committed documents come from a folder."""
-        return len(self.held({SOURCE_KEY: source}))
+        index, where = self._index, {SOURCE_KEY: source}
+        if index is None or index.settings.passages or SOURCE_KEY not in index.settings.metadata:
+            return len(self.held(where))
+        return index.count(None, where=where)
 
     def held(self, where: Where) -> set[str]:
         """The ids of the committed documents that pass a filter on `SOURCE_KEY`."""
