@@ -12,7 +12,17 @@ import typer
 from ..display import harmless
 from ..errors import Error
 from ..inputs.roles import NoTextColumnError
-from . import baselines, checking, experiments, indexing, inspecting, searching, servers, syncing
+from . import (
+    baselines,
+    checking,
+    experiments,
+    indexing,
+    inspecting,
+    mcp,
+    searching,
+    servers,
+    syncing,
+)
 
 # The library's messages name options as Python spells them.
 _PYTHON_OPTION = re.compile(
@@ -57,6 +67,7 @@ def application() -> typer.Typer:
         baselines,
         checking,
         servers,
+        mcp,
     ):
         for command in module.COMMANDS:
             app.command(command.__name__.removesuffix("_command").replace("_", "-"))(command)
