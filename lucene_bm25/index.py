@@ -5,19 +5,19 @@ import threading
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from . import engine
 from .analysis import AnalyzerLike, Tokenizer, as_analyzer
-from .documents import as_ids
+from .documents import Document, as_id, as_ids
+from .engine.operations.writing import Writer
 from .errors import InputError, UnsupportedError
 from .external.any_index import NamedFields, index_folder
 from .inputs import read_corpus
 from .scoring import Scoring, as_scoring
 from .search.commit import Commit, Source
-from .search.filters import Where, is_empty, parse_where
+from .search.filters import Node, Where, ids_filter, is_empty, parse_where
 from .search.searcher import Searcher
 from .storage import attachments
 from .storage.folders import as_followed_path
@@ -26,10 +26,10 @@ from .storage.settings import Fields
 from .storage.temporary import TemporaryFolder
 from .sync import Changes, Ledger, if_unchanged, sync_folder, sync_options
 from .writing import building
+from .writing.deleting import whole_documents_only
 from .writing.lock import DEFAULT_TIMEOUT, checked_timeout
 from .writing.transaction import (
     Transaction,
-    Writer,
     numbered,
     read_only_error,
     without_duplicates,
@@ -85,8 +85,8 @@ class Index(Searcher):
         installed Pyserini write the index. A build that fails changes nothing. `lock_timeout` is
         as for `open`.
 
-        `scoring` is `lucene` unless given. A server's index, as URL/NAME or from `connect`, is a
-        source too, and brings its analyzers and scoring.
+        `scoring` is `lucene` unless given, or `impact` for documents with a `vector`. A server's
+        index, as URL/NAME or from `connect`, is a source too, and brings its analyzers and scoring.
         """
         if via not in (None, "pyserini"):
             raise InputError(f"via must be 'pyserini' or None, not {via!r}")
@@ -95,9 +95,9 @@ class Index(Searcher):
             from .servers import taken_over
 
             source, analyzer, scoring, fields = taken_over(source, analyzer, scoring, fields)
-        scoring = "lucene" if scoring is None else scoring
+        scoring = None if scoring is None else as_scoring(scoring)
         split = passages if isinstance(passages, Passages | None) else Passages(passages)
-        recipe = building.Recipe(analyzer, as_scoring(scoring), fields, store, positions, split)
+        recipe = building.Recipe(analyzer, scoring, fields, store, positions, split)
         corpus, threads = read_corpus(source), engine.thread_count(threads)
         lock_timeout = checked_timeout(lock_timeout)
         temporary = TemporaryFolder() if path is None else None
@@ -204,12 +204,13 @@ class Index(Searcher):
         ids: dict[str, None] = {}
         with self._changing() as transaction:
             corpus, settings = read_corpus(documents), transaction.settings
-            if settings.format > 1 and not (settings.added or settings.columns):
-                transaction.settings = replace(settings, columns=corpus.chosen_columns)
             ledger = Ledger(transaction, self)
             batches = corpus.batches(
                 settings.fields, settings.columns, enter_folder=ledger.enter_folder
             )
+            if settings.format > 1 and not settings.batches:
+                first, batches = building.peek(batches)
+                transaction.settings = building.for_first_input(settings, corpus, first)
             transaction.add(without_duplicates(numbered(batches, settings.next_id), ids))
             ledger.save(transaction)
         return list(ids)
@@ -239,6 +240,23 @@ class Index(Searcher):
         with self._changing() as transaction:
             return sync_folder(transaction, self, folder, options, allow_empty, moved_from)
 
+    def update(
+        self,
+        id: str | int,
+        changes: Mapping[str, Any] | None = None,
+        *,
+        remove: Iterable[str] | str = (),
+    ) -> Document:
+        """Change some keys of a document, keep the others, and return the new document.
+
+        `changes` holds `text`, `title` or metadata keys, which may be dotted. `remove` names
+        metadata keys to take away. The index must store its text.
+        """
+        from .writing.updating import update
+
+        with self._changing() as transaction:
+            return update(transaction, as_id(id), changes, remove)
+
     def delete(
         self, ids: Iterable[str | int] | str | int | None = None, *, where: Where | None = None
     ) -> int:
@@ -248,21 +266,25 @@ class Index(Searcher):
         if isinstance(ids, Mapping):
             raise InputError("to delete by a filter, pass it as where=")
         with self._changing() as transaction:
-            settings = transaction.settings
-            if where is not None:
-                tree = parse_where(where, settings.metadata)
-                if is_empty(tree):
-                    raise InputError("an empty filter would delete everything")
-                return transaction.delete(tree)
-            doomed = as_ids(ids)
-            if settings.passages and (passages := self._latest().call("get", ids=doomed)[0]):
-                raise InputError(f"{passages[0]!r} is a passage; delete its document instead")
-            return transaction.delete(("in", "parent" if settings.passages else "id", doomed))
+            if where is None:
+                filter: Node = ids_filter(as_ids(ids))
+            elif is_empty(filter := parse_where(where, transaction.settings.metadata)):
+                raise InputError("an empty filter would delete everything")
+            if transaction.settings.passages:
+                filter = whole_documents_only(transaction.uncommitted(), filter)
+            return transaction.delete(filter)
 
     def compact(self) -> None:
         """Merge deleted documents away, after which scores equal those of a fresh build."""
         with self._changing() as transaction:
             transaction.compact()
+
+    def upgrade(self) -> bool:
+        """Index the stored documents again in the present format. False if it has that already."""
+        from .writing.upgrading import upgrade
+
+        with self._changing() as transaction:
+            return upgrade(transaction)
 
     def verify(self) -> None:
         """Check every file's checksum and the index's structure, or raise `DamagedIndexError`."""

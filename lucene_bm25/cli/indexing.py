@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
+import msgspec
 from typer import Argument, BadParameter, Option
 
 from ..analysis import Analyzer
@@ -91,7 +92,7 @@ def index_command(
     formula = Scoring(scoring or "lucene", k1, b, mu=mu, lambda_=lambda_)
     options: dict[str, Any] = {
         "analyzer": make_analyzer(default_analyzer(formula)),
-        "scoring": formula,
+        "scoring": None if (scoring, k1, b) == (None, None, None) else formula,
         "fields": shared.named_values(fields),
         "store": store,
         "positions": positions,
@@ -102,7 +103,6 @@ def index_command(
     source: Corpus | str
     if len(inputs) == 1 and inputs[0].startswith(("http://", "https://")):
         source = inputs[0]
-        options["scoring"] = None if (scoring, k1, b) == (None, None, None) else formula
     else:
         source = _corpus(
             inputs, reading, collection, title_column=title_column, include=include, exclude=exclude
@@ -135,6 +135,31 @@ def add(
     _report(json, "added", len(index.add(corpus)))
 
 
+def update(
+    directory: shared.Directory,
+    id: Annotated[str, Argument(metavar="ID")],
+    changes: Annotated[str, Argument(metavar="[JSON]", help="The keys to set.")] = "{}",
+    remove: Annotated[
+        list[str] | None, Option(metavar="KEY", help="A metadata key to take away.")
+    ] = None,
+    lock_timeout: LockTimeout = DEFAULT_TIMEOUT,
+    json: shared.Json = False,
+) -> None:
+    """Change some keys of a document, and keep the others.
+
+    \b
+    lucene-bm25 update my-index doc-1 '{"price": 99}' --remove discount
+    """
+    try:
+        keys = msgspec.json.decode(changes, type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(
+            f"""the changes are a JSON object, like '{{"price": 99}}': {error}"""
+        ) from None
+    Index.open(directory, lock_timeout=lock_timeout).update(id, keys, remove=remove or ())
+    _report(json, "updated", 1)
+
+
 def delete(
     directory: shared.Directory,
     ids: Annotated[list[str] | None, Argument(metavar="[ID]...")] = None,
@@ -161,4 +186,22 @@ def compact(directory: shared.Directory, lock_timeout: LockTimeout = DEFAULT_TIM
     Index.open(directory, lock_timeout=lock_timeout).compact()
 
 
-COMMANDS: list[Callable[..., None]] = [index_command, add, delete, compact]
+def upgrade(
+    directory: shared.Directory,
+    lock_timeout: LockTimeout = DEFAULT_TIMEOUT,
+    json: shared.Json = False,
+) -> None:
+    """Bring an index of an earlier format up to date, from its stored documents.
+
+    \b
+    lucene-bm25 upgrade my-index
+    """
+    index = Index.open(directory, lock_timeout=lock_timeout)
+    upgraded, version = index.upgrade(), index.settings.format
+    if json:
+        print_json({"upgraded": upgraded, "format": version})
+    else:
+        print(f"upgraded to format {version}" if upgraded else f"already in format {version}")
+
+
+COMMANDS: list[Callable[..., None]] = [index_command, add, update, delete, compact, upgrade]

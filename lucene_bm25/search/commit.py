@@ -3,13 +3,14 @@
 import pickle
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
 from .. import engine
 from ..analysis import Analyzer, Preparer, Tokenizer
 from ..documents import Document
+from ..engine.operations import reading
 from ..errors import DamagedIndexError, IndexNotFoundError, InputError, UnsupportedError
 from ..external.anserini import VIA_KEY, external_document, external_options, external_settings
 from ..external.any_index import NamedFields, named_document, named_settings
@@ -55,31 +56,41 @@ class Commit:
         }
         self._latest_options: tuple[bytes, tuple[CheckedOptions, msgspec.Raw]] | None = None
 
+    @classmethod
+    def unopened(cls, source: Source, settings: Settings) -> Self:
+        """For a writer to open under `handle`. It serves only to read documents."""
+        commit = cls.__new__(cls)
+        commit.source, commit.settings, commit.is_ours = source, settings, True
+        commit.engine, commit.handle = engine.CURRENT, engine.Handle(engine.CURRENT)
+        return commit
+
     def _open(self, previous: "Commit | None") -> None:
         if self._watch.file is None:  # Lucene would create a folder that is missing
             raise missing_index(self.source.path)
-        number, self.file, data, self.size, self.lucene_version = self._open_in_engine(previous)
-        self.handle = engine.Handle(self.engine, number)
-        self.is_ours, self._data = COMMIT_KEY in data, data
-        self.settings = self._read_settings(data, previous)
+        opened = self._open_in_engine(previous)
+        self._watch.confirm(opened.id)
+        self.handle, self.file, self.size = opened.handle, opened.file, opened.documents
+        self.lucene_version = opened.lucene_version
+        self.is_ours, self._data = COMMIT_KEY in opened.data, opened.data
+        self.settings = self._read_settings(opened.data, previous)
 
-    def _open_in_engine(self, previous: "Commit | None") -> Any:
-        path, reused = self.source.path, None
+    def _open_in_engine(self, previous: "Commit | None") -> reading.Opened:
+        path, shared = self.source.path, None
         if (
             previous
             and previous._watch.folder == self._watch.folder
             and not previous.handle.is_lost
         ):
-            reused = previous.handle.number if previous.engine is self.engine else None
-        id_field = self.source.named and self.source.named.id
+            shared = previous.handle if previous.engine is self.engine else None
+        id_field = self.source.named.id if self.source.named else None
         try:
             try:
-                return self.engine.call("open", path=path, index=reused, id_field=id_field)
+                return reading.open_commit(self.engine, path, id_field, shared)
             except engine.IndexTooNewError:
                 self.engine = engine.NEWEST
-                return self.engine.call("open", path=path, id_field=id_field)
+                return reading.open_commit(self.engine, path, id_field)
         except IndexNotFoundError:
-            raise missing_index(self.source.path) from None
+            raise missing_index(path) from None
 
     def _read_settings(self, data: dict[str, str], previous: "Commit | None") -> Settings:
         source = self.source
@@ -135,6 +146,7 @@ class Commit:
 
     def documents(self, ids: Sequence[str], stored: Sequence[Any]) -> list[Document]:
         """Documents from what the engine loaded for these ids."""
+        stored = reading.completed(self, ids, stored)
         if self.is_ours:
             return list(map(_decode_document, stored))
         if named := self.source.named:

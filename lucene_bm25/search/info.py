@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from ..engine.operations import reading
 from ..scoring import Scoring
 from ..storage.compatibility import opens_in
 from .commit import Commit
@@ -46,29 +47,31 @@ class Info(msgspec.Struct, frozen=True):
     writable: bool
     lucene_version: str
     opens_in: dict[str, str]
+    format: int
 
 
 def read_info(commit: Commit) -> Info:
     """Counting the distinct terms reads every field's dictionary."""
-    found, settings = commit.call("info", count_terms=True), commit.settings
+    found, settings = reading.info(commit, count_terms=True), commit.settings
     fields = {
-        name: msgspec.convert(
-            found["fields"].get(name, {}) | {"analyzer": analyzer.name}, FieldInfo
-        )
+        name: FieldInfo(analyzer.name, own.documents, own.tokens, own.terms)
+        if (own := found.fields.get(name))
+        else FieldInfo(analyzer.name)
         for name, analyzer in settings.fields.items()
     }
     return Info(
         str(commit.source.path),
         commit.size,
-        found["deleted"],
-        found["segments"],
-        found["bytes"],
+        found.deleted,
+        found.segments,
+        found.bytes,
         fields,
         {key: sorted(kinds) for key, kinds in sorted(settings.metadata.items())},
         settings.scoring,
         settings.store,
         settings.positions,
         commit.is_ours,
-        found["lucene_version"],
-        opens_in(found["lucene_version"]),
+        found.lucene_version,
+        opens_in(found.lucene_version),
+        settings.format,
     )

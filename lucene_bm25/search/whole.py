@@ -6,20 +6,21 @@ for, the document is meant.
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
 
 from .. import engine
 from ..documents import Document
+from ..engine.operations import reading
 from ..storage import passages
 from .commit import Commit
 from .filters import Node
 
 
-def pages(commit: Commit, filter: Node | None, load: bool) -> Iterator[Any]:
+def pages(commit: Commit, filter: Node | None, load: bool) -> Iterator[reading.Page]:
     """The ids that pass a filter and, if asked for, their stored text, a page at a time."""
-    packed, start = filter and engine.pack(filter), 0
+    packed = None if filter is None else engine.pack(filter)
+    start: int | None = 0
     while start is not None:
-        page, start = commit.call("scan", filter=packed, start=start, load=load)
+        page, start = reading.scan(commit, packed, start, load)
         yield page
 
 
@@ -45,7 +46,7 @@ def documents_by_id(commit: Commit, ids: list[str]) -> dict[str, Document]:
     if commit.settings.passages:
         for group in stored_documents(commit, of_documents(ids)):
             found[passages.parent_of(group[0][0])] = passages.join(raw for _, raw in group)
-    others, stored = commit.call("get", ids=[id for id in ids if id not in found], load=True)
+    others, stored = reading.get(commit, [id for id in ids if id not in found], load=True)
     return found | dict(zip(others, commit.documents(others, stored), strict=True))
 
 

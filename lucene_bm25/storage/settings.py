@@ -22,7 +22,7 @@ CONTENTS = "contents"
 
 _RESERVED = ("meta.", "length.", "words.")
 _DEFINITION = ("fields",)
-_SINCE_FORMAT_2 = ("words", "vectors", "columns", "added")
+_SINCE_FORMAT_2 = ("words", "vectors", "columns", "batches")
 _INLINE_BYTES = 16 << 10
 _encode = msgspec.json.encode
 
@@ -35,7 +35,7 @@ class Settings:
 
     `format` is the version of the index's format. `words` says that it keeps words as they are
     written, and `vectors` that its documents are weights by token. `columns` holds the `_column`
-    options of the build, by role. `added` counts the documents and passages ever added.
+    options of the build, by role. `batches` counts the batches of documents ever added.
     """
 
     fields: dict[str, Analyzer]
@@ -49,7 +49,7 @@ class Settings:
     words: bool = False
     vectors: bool = False
     columns: dict[str, Any] = field(default_factory=dict)
-    added: int = 0
+    batches: int = 0
     # The file that holds the definition, if that is too large for the commit.
     attachment: str | None = field(default=None, compare=False, repr=False)
 

@@ -13,7 +13,7 @@ _HEADER_BYTES = 64  # they hold the random id that Lucene gives each commit
 
 
 class Watch:
-    """Make it before opening the commit: a change in between then shows as a change.
+    """Make it before opening the commit, and `confirm` it afterwards.
 
     Anything that adds, removes, swaps or rewrites a commit alters the status of the folder or of
     the commit's file. While neither has changed, two `stat` calls answer.
@@ -27,6 +27,11 @@ class Watch:
         self._header = self._read_header()
         self._seen = self._status(), time.monotonic()
         self._settled: tuple[int, ...] | None = None
+
+    def confirm(self, commit_id: bytes) -> None:
+        """Takes the id of the commit that was opened. If it is another, the path has changed."""
+        if commit_id not in (self._header or b""):
+            self.folder = None
 
     def is_unchanged(self) -> bool:
         """Whether a fresh open would find the same commit."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ..analysis import Analyzer, AnalyzerLike, as_analyzer
-from ..documents import Batch
+from ..documents import Batch, Document
 from ..errors import Error, IndexExistsError, InputError, LockedError
 from ..external.anserini import VIA_KEY
 from ..inputs import Corpus
@@ -25,7 +26,7 @@ class Recipe(NamedTuple):
     """The options of `Index.build` that become the index's settings."""
 
     analyzer: AnalyzerLike | None
-    scoring: Scoring
+    scoring: Scoring | None
     fields: Fields | None
     store: bool
     positions: bool
@@ -40,27 +41,38 @@ def default_analyzer(scoring: Scoring) -> str | dict[str, object]:
 def start_reading(
     corpus: Corpus, recipe: Recipe, ledger: Ledger | None = None, cores: int | None = None
 ) -> tuple[Settings, Iterator[Batch]]:
-    """The settings and the batches. The first document decides if there is to be an analyzer."""
-    default = default_analyzer(recipe.scoring)
-    named = analyzers_by_field(recipe.fields, as_analyzer(recipe.analyzer or default))
-    batches = iter(
-        corpus.batches(named, enter_folder=ledger.enter_folder if ledger else None, cores=cores)
+    """The settings and the batches. The first document decides between text, tokens and vectors."""
+    scoring = recipe.scoring or Scoring()
+    named = analyzers_by_field(
+        recipe.fields, as_analyzer(recipe.analyzer or default_analyzer(scoring))
     )
-    first = [batch for batch in [next(batches, None)] if batch]
-    has_tokens = first and first[0].documents[0].tokens is not None
-    if has_tokens and recipe.analyzer is None and recipe.fields is None:
+    enter_folder = ledger.enter_folder if ledger else None
+    first, batches = peek(corpus.batches(named, enter_folder=enter_folder, cores=cores))
+    if first and first.vector is not None:
+        scoring = recipe.scoring or Scoring("impact")
+        named = analyzers_by_field(recipe.fields, as_analyzer(recipe.analyzer or "whitespace"))
+    elif first and first.tokens is not None and recipe.analyzer is None and recipe.fields is None:
         named = {CONTENTS: Analyzer("tokens")}
     store, positions = bool(recipe.store), bool(recipe.positions)
-    settings = Settings(
-        named,
-        recipe.scoring,
-        store,
-        positions,
-        recipe.passages,
-        words=store,
-        columns=corpus.chosen_columns,
-    )
-    return settings, chain(first, batches)
+    settings = Settings(named, scoring, store, positions, recipe.passages, words=store)
+    return for_first_input(settings, corpus, first), batches
+
+
+def peek(batches: Iterable[Batch]) -> tuple[Document | None, Iterator[Batch]]:
+    """The first document, and all the batches."""
+    remaining = iter(batches)
+    first = list(islice(remaining, 1))
+    return first[0].documents[0] if first else None, chain(first, remaining)
+
+
+def for_first_input(settings: Settings, corpus: Corpus, first: Document | None) -> Settings:
+    """What an index that has never held a document learns from its input."""
+    settings = replace(settings, columns=settings.columns | corpus.chosen_columns)
+    if first is None or first.vector is None:
+        return settings
+    if settings.passages or [*settings.fields] != [CONTENTS]:
+        raise InputError("a vector is indexed whole, so it goes with neither passages= nor fields=")
+    return replace(settings, vectors=True, positions=False, words=False)
 
 
 def check_replaceable(path: Path, overwrite: bool) -> bool:

@@ -1,7 +1,9 @@
-"""Batches of documents as the columns that Layout.java takes."""
+"""Batches of documents as the columns that Batch.java takes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
+from typing import NamedTuple
 
 import msgspec
 
@@ -10,11 +12,21 @@ from ..analysis import Preparer
 from ..documents import Batch, Document
 from ..errors import InputError
 from ..storage import metadata, passages
-from ..storage.settings import CONTENTS, Settings, field_text
+from ..storage.settings import CONTENTS, Settings, field_texts
 
 _DOCUMENT_SIZE = "the document's size in bytes"
+_LARGEST_WEIGHT = 2**24  # a float32 holds whole numbers up to here exactly
+_LARGEST_SUM = 2**31 - 1  # Lucene counts a document's tokens in an int
 _encode_json = msgspec.json.Encoder(enc_hook=metadata.plain).encode
 _Prepare = Callable[[list[str]], Sequence[object]]
+
+
+class StoredBatch(NamedTuple):
+    """Documents or passages as an index has stored them, to be stored again as they are."""
+
+    documents: list[Document]
+    locate: Callable[[int], str]
+    raws: list[str]
 
 
 class Columns:
@@ -23,21 +35,25 @@ class Columns:
     def __init__(self, settings: Settings, prepare: dict[str, _Prepare]) -> None:
         self.metadata = metadata.Indexer(settings.metadata)
         self.fields_with_text: set[str] = set()
-        self.added = settings.added
+        self.batches = settings.batches
         self._settings = settings
         self._prepare = prepare
         self._handles = {
             name: Preparer(analyzer).handle() for name, analyzer in settings.fields.items()
         }
 
-    def pack(self, batch: Batch) -> dict[str, object]:
+    def pack(self, batch: Batch | StoredBatch) -> dict[str, object]:
         """A batch whose documents have ids. An error names the document that causes it."""
+        self.batches += 1
+        number = {"number": self.batches} if self._settings.format > 1 else {}
+        if isinstance(batch, StoredBatch):
+            return self._pack(batch.documents, batch.raws) | number
         try:
-            return self._pack(batch.documents)
+            return self._pack(self._checked_and_split(batch.documents)) | number
         except (InputError, UnicodeEncodeError) as batch_error:
             for place, document in enumerate(batch.documents):
                 try:
-                    self._pack([document])
+                    self._pack(self._checked_and_split([document]))
                 except (InputError, UnicodeEncodeError) as error:
                     cause = (
                         error if isinstance(error, InputError) else engine.surrogate_error(error)
@@ -45,53 +61,79 @@ class Columns:
                     raise InputError(f"{batch.locate(place)}: {cause}") from None
             raise batch_error from None
 
-    def _pack(self, documents: list[Document]) -> dict[str, object]:
+    def _checked_and_split(self, documents: list[Document]) -> list[Document]:
         ids = [document.id or "" for document in documents]
         _check_sizes("the id's size in bytes", ids, limits.ID_BYTES)
-        contents = [
-            document.contents if document.title else document.text for document in documents
-        ]
+        if not self._settings.vectors and any([one.vector is not None for one in documents]):  # noqa: C419
+            raise InputError("this index holds text, so it takes no 'vector'")
+        if not self._settings.passages:
+            return documents
+        _check_sizes(_DOCUMENT_SIZE, _contents(documents), limits.DOCUMENT_BYTES)
+        return list(passages.split(documents, self._settings.passages))
+
+    def _pack(self, documents: list[Document], raws: list[str] | None = None) -> dict[str, object]:
+        ids, contents = [document.id or "" for document in documents], _contents(documents)
         _check_sizes(_DOCUMENT_SIZE, contents, limits.DOCUMENT_BYTES)
-        columns: dict[str, object] = {}
+        columns: dict[str, object] = {"ids": ids}
         if self._settings.passages:
-            documents = list(passages.split(documents, self._settings.passages))
-            columns["parents"] = [passages.parent_of(str(passage.id)) for passage in documents]
-            ids = [str(passage.id) for passage in documents]
-            contents = [passage.contents for passage in documents]
+            columns["parents"] = list(map(passages.parent_of, ids))
         if any([document.metadata for document in documents]):  # noqa: C419  (faster)
             columns["metadata"] = [
                 self.metadata.fields(document.metadata) for document in documents
             ]
-        if self._settings.store:
-            columns["raws"] = raws = list(map(_encode_json, documents))
-            limits.check(_DOCUMENT_SIZE, max(map(len, raws)), limits.DOCUMENT_BYTES)
-        columns["ids"] = ids
-        self.added += len(ids)
-        columns["fields"] = [self._field(name, documents, contents) for name in self._handles]
+        if raws:
+            columns["raws"] = raws
+        elif self._settings.store:
+            columns["raws"] = encoded = list(map(_encode_json, documents))
+            limits.check(_DOCUMENT_SIZE, max(map(len, encoded)), limits.DOCUMENT_BYTES)
+        field = _vectors if self._settings.vectors else self._texts
+        columns["fields"] = [
+            {"name": name, "analyzer": handle.number} | field(name, documents, contents)
+            for name, handle in self._handles.items()
+        ]
         # Packed here, so that text that is not Unicode fails while its document is known.
         return {
             name: msgspec.Raw(msgspec.msgpack.encode(column)) for name, column in columns.items()
         }
 
-    def _field(self, name: str, documents: list[Document], contents: list[str]) -> object:
-        texts = (
-            contents if name == CONTENTS else [field_text(document, name) for document in documents]
+    def _texts(
+        self, name: str, documents: list[Document], contents: list[str]
+    ) -> dict[str, object]:
+        """A field's texts, prepared. Ready tokens take the place of those of the main field."""
+        has_ready = name == self._settings.field_named(None) and any(
+            [document.tokens is not None for document in documents]  # noqa: C419  (faster)
         )
-        if any(texts):
+        if name == CONTENTS and not has_ready:
+            return {"texts": self._prepare[name](contents)}
+        lists = [field_texts(document, name) or [""] for document in documents]
+        if any(map(any, lists)):
             self.fields_with_text.add(name)
-        ready = [document.tokens for document in documents]
-        if ready.count(None) == len(ready) or name != self._settings.field_named(None):
-            prepared = self._prepare[name](texts)
-        else:
-            rest = [text for text, tokens in zip(texts, ready, strict=True) if tokens is None]
-            cut = iter(self._prepare[name](rest))
-            prepared = [next(cut) if tokens is None else tokens for tokens in ready]
-            _check_sizes(
-                "a token's size in bytes",
-                [t for tokens in ready for t in tokens or ()],
-                limits.TOKEN_BYTES,
-            )
-        return {"name": name, "analyzer": self._handles[name].number, "texts": prepared}
+        ready = [document.tokens if has_ready else None for document in documents]
+        tokens = [token for own in ready for token in own or ()]
+        _check_sizes("a token's size in bytes", tokens, limits.TOKEN_BYTES)
+        pairs = list(zip(lists, ready, strict=True))
+        rest = [text for texts, own in pairs if own is None for text in texts]
+        prepared = iter(self._prepare[name](rest))
+        groups = [[*islice(prepared, len(texts))] if own is None else [own] for texts, own in pairs]
+        return {"texts": [*chain.from_iterable(groups)], "counts": [*map(len, groups)]}
+
+
+def _vectors(_name: str, documents: list[Document], _texts: list[str]) -> dict[str, object]:
+    """Reading has left only positive whole weights."""
+    vectors = []
+    for document in documents:
+        if document.vector is None:
+            raise InputError("this index holds vectors, and the document has no 'vector'")
+        tokens, weights = list(document.vector), list(document.vector.values())
+        _check_sizes("a token's size in bytes", tokens, limits.TOKEN_BYTES)
+        limits.check("a vector's largest weight", max(weights, default=0), _LARGEST_WEIGHT)
+        limits.check("the sum of a vector's weights", sum(weights), _LARGEST_SUM)
+        vectors.append((tokens, weights))
+    return {"vectors": vectors}
+
+
+def _contents(documents: list[Document]) -> list[str]:
+    return [document.contents if document.title else document.text for document in documents]
 
 
 @contextmanager

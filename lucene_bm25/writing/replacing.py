@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from .. import engine
-from ..engine.operations import external
+from ..engine.operations import external, reading
 from ..errors import IndexExistsError
 from ..storage import attachments
 
@@ -21,11 +21,11 @@ def read_commit(path: Path) -> tuple[dict[str, str], list[str]]:
 
 
 def _read_commit(on: engine.Engine, path: Path) -> tuple[dict[str, str], list[str]]:
-    number, _, data, *_ = on.call("open", path=path)
+    opened = reading.open_commit(on, path)
     try:
-        return data, external.files(partial(on.call, index=number))
+        return opened.data, external.files(partial(on.call, index=opened.handle.number))
     finally:
-        engine.Handle(on, number).release()
+        opened.handle.release()
 
 
 def check_only_index_files(path: Path) -> None:

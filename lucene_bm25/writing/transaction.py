@@ -3,32 +3,24 @@
 import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import msgspec
 
-from .. import engine
 from ..documents import Batch
+from ..engine.operations.writing import Writer
 from ..errors import InputError, LockedError, UnsupportedError
 from ..progress import progress
-from ..search.commit import Commit
+from ..search.commit import Commit, Source
 from ..search.filters import Node
 from ..storage import attachments, passages
 from ..storage.settings import COMMIT_KEY, Settings
 from .block import Block
-from .columns import preparing
+from .columns import StoredBatch, preparing
 from .lock import FolderLock, when_unlocked
-
-
-class Writer:
-    """The engine's writer. Kept between transactions, unlocked, it speeds up the next one."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.handle = engine.Handle(engine.CURRENT)
-        self.commit_file: str | None = None  # of its last commit, if it can go on from there
 
 
 class Transaction(Block["Transaction"]):
@@ -52,7 +44,7 @@ class Transaction(Block["Transaction"]):
         self._path, self._threads, self._lock_timeout = path.resolve(), threads, lock_timeout
         self._is_new = isinstance(start, Settings)
         self.settings = start if isinstance(start, Settings) else start.settings
-        self._tokenizer = None if isinstance(start, Settings) else start.source.tokenizer
+        self._source = Source(path) if isinstance(start, Settings) else start.source
         self._lock = FolderLock(self._path)
         self._writer = (
             idle if idle and idle.path == self._path and not idle.handle.is_lost else None
@@ -61,8 +53,9 @@ class Transaction(Block["Transaction"]):
         self._data: dict[str, str] = {}
         self._attached: dict[str, bytes] = {}
         self._unflushed: set[str | None] = set()
+        self._uncommitted: Commit | None = None
+        self._changed_since: set[str | None] | None = None  # since that was opened; None for any
         self._merge_fully = False
-        self._last_call: float | None = None  # when it returned; None during one
         self.fields_with_text: set[str] = set()
         # Part of a transaction cannot be undone, so a step that did not end dooms all of it.
         self.unfinished = 0
@@ -74,21 +67,23 @@ class Transaction(Block["Transaction"]):
         self.has_begun = True
         if not self._is_new:
             # Read under the lock: another process may have committed since the caller looked.
-            self._data = self._call("commit_data")
+            self._data = self._open_writer().commit_data()
             if COMMIT_KEY not in self._data:
                 raise read_only_error()
             stored = self._data[COMMIT_KEY]
-            self.settings = Settings.from_json(stored, self._tokenizer, self._path, self.settings)
+            self.settings = Settings.from_json(
+                stored, self._source.tokenizer, self._path, self.settings
+            )
         return self
 
     def _try_to_lock(self) -> bool:
         try:
             self._lock.acquire()
-            if self._writer and self._writer.commit_file and self._call("resume"):
+            if self._writer and self._writer.commit_file and self._writer.resume():
                 return True
             self._close_writer()
             self._writer = Writer(self._path)
-            self._call("writer", path=self._path, create=self._is_new, threads=self._threads)
+            self._writer.open(self._is_new, self._threads)
         except LockedError:
             self._lock.release()
             return False
@@ -100,20 +95,32 @@ class Transaction(Block["Transaction"]):
             raise InputError(
                 "a change in this batch failed or has not ended, so none of it was committed"
             )
-        if self._call("start_merges") or self._merge_fully:
-            self._call_long("finish_merges", fully=self._merge_fully)
-        self.settings, self._data[COMMIT_KEY] = self.settings.save(self._path)
-        for name, content in self._attached.items():
-            self._data[attachments.COMMIT_PREFIX + name] = attachments.write(self._path, content)
-        file = self._call("commit", data=self._data)
+        writer = self._open_writer()
+        self._close_uncommitted()
+        with self._explaining_a_lost_lock():
+            writer.merge(self._merge_fully)
+            self.settings, self._data[COMMIT_KEY] = self.settings.save(self._path)
+            for name, content in self._attached.items():
+                self._data[attachments.COMMIT_PREFIX + name] = attachments.write(
+                    self._path, content
+                )
+            writer.commit(self._data)
         self.is_committed = True
         if self._is_new or self._attached:
             attachments.keep_only(self._path, [self.settings.attachment, *self._data.values()])
-        if file and self._keep:
-            writer, self._writer = self._writer, None
-            assert writer
-            writer.commit_file = file
+        if writer.commit_file and self._keep:
+            self._writer = None
             self._keep(writer)
+
+    @contextmanager
+    def _explaining_a_lost_lock(self) -> Iterator[None]:
+        try:
+            yield
+        except LockedError:
+            raise LockedError(
+                f"{self._path} was replaced or written to during this change, in spite of its lock;"
+                " the change was not committed"
+            ) from None
 
     def release(self) -> None:
         """Drops whatever was not committed, and then the lock."""
@@ -125,29 +132,39 @@ class Transaction(Block["Transaction"]):
         self._lock.release()
 
     def _close_writer(self) -> None:
+        self._close_uncommitted()
         if writer := self._writer:
             writer.handle.release()
             self._writer = None
 
-    def idle_seconds(self) -> float:
-        """For how long the engine has had nothing to do for it."""
-        last = self._last_call
-        return 0.0 if last is None else time.monotonic() - last
+    def _close_uncommitted(self) -> None:
+        if self._uncommitted:
+            self._uncommitted.handle.release()
+            self._uncommitted = self._changed_since = None
 
-    def _call(self, op: str, **request: object) -> Any:
-        return self._run(engine.call, op, request)
-
-    def _call_long(self, op: str, **request: object) -> Any:
-        return self._run(engine.CURRENT.call_interruptibly, op, request)
-
-    def _run(self, call: Callable[..., Any], op: str, request: dict[str, object]) -> Any:
+    def _open_writer(self) -> Writer:
         if (writer := self._writer) is None:
             raise InputError("this batch has ended, so it takes no more changes")
-        try:
-            self._last_call = None
-            return call(op, writer=writer.handle.number, **request)
-        finally:
-            self._last_call = time.monotonic()
+        return writer
+
+    def idle_seconds(self) -> float:
+        """For how long the engine has had nothing to do for it."""
+        since = writer.idle_since if (writer := self._writer) else None
+        return 0.0 if since is None else time.monotonic() - since
+
+    def uncommitted(self, only_id: str | None = None) -> Commit:
+        """The index with this transaction's changes, to read documents from until the next call.
+
+        Opening it writes a segment. So for `only_id` an earlier one serves if it can.
+        """
+        changed = self._changed_since
+        is_stale = changed is None or (bool(changed) if only_id is None else only_id in changed)
+        if is_stale or not self._uncommitted:
+            self._close_uncommitted()
+            self._uncommitted = Commit.unopened(self._source, self.settings)
+            self._open_writer().open_uncommitted(self._uncommitted.handle)
+            self._changed_since = set()
+        return self._uncommitted
 
     def attachment(self, name: str) -> bytes | None:
         """What was last attached under this name."""
@@ -160,47 +177,43 @@ class Transaction(Block["Transaction"]):
         """Commits some JSON with the documents. Later commits keep it without writing it again."""
         self._attached[name] = content
 
-    def add(self, batches: Iterable[Batch]) -> int:
+    def add(self, batches: Iterable[Batch | StoredBatch]) -> int:
         """Adds documents, replacing those with the same ids, and counts them."""
-        count = 0
+        count, writer = 0, self._open_writer()
         self.unfinished += 1
         with preparing(self.settings, self._threads) as columns, progress("documents") as report:
             for batch in batches:
                 if not self._is_new:
-                    self._flush_if_replacing(batch)
-                self._call(
-                    "add",
-                    positions=self.settings.positions,
-                    words=self.settings.words,
-                    **columns.pack(batch),
-                )
+                    self._note_ids([document.id for document in batch.documents])
+                flags = {"positions": self.settings.positions, "words": self.settings.words}
+                self._open_writer().add(flags | columns.pack(batch))
                 count += len(batch.documents)
                 report(count)
-            largest_number = self._call("drain")
-        next_id = max(self.settings.next_id, int(largest_number or -1) + 1)
-        schema, added = columns.metadata.schema, columns.added
-        self.settings = replace(self.settings, metadata=schema, next_id=next_id, added=added)
+            next_id = max(self.settings.next_id, writer.drain() + 1)
+        schema, number = columns.metadata.schema, columns.batches
+        self.settings = replace(self.settings, metadata=schema, next_id=next_id, batches=number)
         self.fields_with_text |= columns.fields_with_text
         self.unfinished -= 1
         return count
 
-    def _flush_if_replacing(self, batch: Batch) -> None:
-        """The engine can replace a document of this transaction only once it is flushed."""
-        ids = [document.id for document in batch.documents]
+    def _note_ids(self, ids: list[str | None]) -> None:
+        # The engine can replace a document of this transaction only once it is flushed.
         if not self._unflushed.isdisjoint(ids):
-            self._call("flush")
+            self._open_writer().flush()
             self._unflushed.clear()
         self._unflushed.update(ids)
+        if self._changed_since is not None:
+            self._changed_since.update(ids)
 
     def duplicate_id(self) -> str | None:
         """An id that a new index holds twice."""
-        id: str | None = self._call_long("duplicate_id")
+        id = self._open_writer().duplicate_id()
         return passages.parent_of(id) if id and self.settings.passages else id
 
     def delete(self, filter: Node) -> int:
         """Deletes what passes a filter, and counts it."""
-        count: int = self._call("delete", filter=engine.pack(filter))
-        return count
+        self._changed_since = None
+        return self._open_writer().delete(filter)
 
     def compact(self) -> None:
         """Has the commit merge everything into one segment."""

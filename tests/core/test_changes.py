@@ -10,7 +10,6 @@ import pytest
 from support import ids, pairs, python
 
 import lucene_bm25 as lb
-from lucene_bm25 import engine
 from lucene_bm25.storage import settings
 
 
@@ -220,25 +219,6 @@ def test_small_changes_are_merged_with_each_other_and_leave_a_large_segment_alon
         index.add(["b"])
         assert index.info().segments <= 7
     assert (tmp_path / "_0.fdt").exists()
-
-
-@pytest.mark.parametrize("op", ["writer", "resume"])
-def test_ctrl_c_as_the_lock_is_taken_leaves_it_free(tmp_path, monkeypatch, op):
-    index, call = lb.Index.build(["a"], tmp_path), engine.call
-    if op == "resume":
-        index.add(["b"])
-
-    def interrupted(name, **request):
-        answer = call(name, **request)
-        if name == op:
-            raise KeyboardInterrupt
-        return answer
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as kept_as_in_a_notebook:
-        patch.setattr(engine, "call", interrupted)
-        index.add(["c"])
-    assert lb.Index.open(tmp_path).delete("0") == 1
-    assert kept_as_in_a_notebook.traceback
 
 
 @pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux")

@@ -13,7 +13,8 @@ pytestmark = pytest.mark.slow
 
 
 def test_kills_interrupts_and_a_full_disk_lose_nothing():
-    command = [sys.executable, ROOT / "scripts" / "crash_test.py", "--kills=15", "--interrupts=5"]
+    blows = ["--kills=15", "--first-builds=30", "--interrupts=5"]
+    command = [sys.executable, ROOT / "scripts" / "crash_test.py", *blows]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 

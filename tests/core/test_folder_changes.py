@@ -64,7 +64,7 @@ def test_a_newer_commit_counts_though_the_old_one_is_still_there(tmp_path, commi
 
 
 @posix_only
-@pytest.mark.parametrize("how", ["moved"])
+@pytest.mark.parametrize("how", ["moved", "copied over"])
 @pytest.mark.parametrize("more_commits", [0, 1])
 def test_a_copy_with_other_deletions_replaces_the_folder(tmp_path, how, more_commits):
     live = build(tmp_path / "live", "abcdefghij")
@@ -82,7 +82,7 @@ def test_a_copy_with_other_deletions_replaces_the_folder(tmp_path, how, more_com
 
 
 @posix_only
-@pytest.mark.parametrize("moment", ["before", "after"])
+@pytest.mark.parametrize("moment", ["before", "after", "before and after"])
 def test_a_swap_as_the_index_opens_is_noticed(tmp_path, monkeypatch, moment):
     build(tmp_path / "live", "a")
     build(tmp_path / "spare", "b")

@@ -10,9 +10,22 @@ from pathlib import Path
 import pytest
 
 import lucene_bm25 as lb
+from lucene_bm25.cli import main
+from lucene_bm25.storage import settings
 from lucene_bm25.storage.settings import FORMAT
 
 FIXTURES = Path(__file__).with_name("fixtures")
+# The release that wrote format 1 fails on any other.
+FORMAT_1_KEYS = {
+    "format",
+    "fields",
+    "scoring",
+    "store",
+    "positions",
+    "passages",
+    "metadata",
+    "next_id",
+}
 SEARCHES = [
     ("heat transfer", {}),
     ("機器學習 C++ television GPT-4o", {"scoring": "textbook"}),
@@ -41,6 +54,39 @@ def test_it_opens_with_the_same_results_and_takes_changes(version, tmp_path):
         assert index.add(["a new television"]) == ["20"]
         index.compact()
         assert {hit.id for hit in index.search("电视")} == {"20", "b"}
+
+
+def test_an_index_of_format_1_keeps_its_format_until_it_is_upgraded(tmp_path, capsys):
+    old = FIXTURES / "format-1" / "index"
+    index = lb.Index.open(shutil.copytree(old, tmp_path / "index"))
+    compacted = lb.Index.open(shutil.copytree(old, tmp_path / "compacted"))
+    for each in (index, compacted):
+        each.delete(each.add(["counted"]))
+    compacted.compact()
+    assert (index.info().format, json.loads(index.settings.to_json()).keys()) == (1, FORMAT_1_KEYS)
+    for _ in range(2):
+        with pytest.raises(SystemExit, match="0"):
+            main(["upgrade", str(index.path)])
+    assert capsys.readouterr().out == f"upgraded to format {FORMAT}\nalready in format {FORMAT}\n"
+    index.verify()
+    assert (index.info().format, index.settings.words) == (FORMAT, True)
+    assert (results(index), index.add(["next"])) == (results(compacted), ["21"])
+
+
+@pytest.mark.frameworks
+def test_an_upgrade_keeps_passages_as_they_are(tmp_path, monkeypatch):
+    documents = [lb.Document(f"d#{n}", " Long sentence here.\n" * 3000) for n in range(20)]
+    with monkeypatch.context() as patch:
+        patch.setattr(settings, "FORMAT", 1)
+        lb.Index.build(documents, tmp_path / "split", passages=500).close()
+        lb.Index.build(["a"], tmp_path / "lean", store=False).close()
+    index = lb.Index.open(tmp_path / "split")
+    before = {passage.id: passage for passage in index.documents()}
+    assert index.upgrade()
+    assert {passage.id: passage for passage in index.documents()} == before
+    assert [index.get(document.id) for document in documents] == documents
+    with pytest.raises(lb.UnsupportedError, match="does not store its text"):
+        lb.Index.open(tmp_path / "lean").upgrade()
 
 
 def write_fixture(folder):

@@ -3,7 +3,7 @@
 import datetime
 
 import pytest
-from support import ids
+from support import ids, pairs, python
 
 import lucene_bm25 as lb
 
@@ -48,3 +48,84 @@ def test_dates_pass_ranges_however_they_were_saved():
         for day in ("2024-03-01", "2024/3/1", datetime.date(2024, 3, 1)):
             found = index.documents({"on": {"$gte": day, "$lte": day}})
             assert [document.metadata["on"] for document in found] == dates
+
+
+@pytest.mark.parametrize("analyzer", ["mixed", "english", "whitespace", "jieba", str.split])
+def test_a_phrase_stays_within_one_item_of_a_list(analyzer):
+    lists = [["red", "wine glass"], ["a", "", None, "red wine"], "red wine", [], ["wine", "red"]]
+    records = [{"text": "x", "tags": tags} for tags in lists]
+    with lb.Index.build(records, fields=["text", "tags"], analyzer=analyzer) as index:
+        assert sorted(ids(index.search('"red wine"', syntax=True))) == ["1", "2"]
+        assert sorted(ids(index.search('"red wine"~99', syntax=True))) == ["1", "2"]
+        assert sorted(ids(index.search('"red wine"~100', syntax=True))) == ["0", "1", "2"]
+        index.verify()
+
+
+def test_the_items_of_a_list_score_as_one_text():
+    def scores(tags):
+        records = [{"tags": tags}, {"tags": "red"}]
+        with lb.Index.build(records, fields=["tags"]) as index:
+            return [pairs(index.search("red", scoring=name)) for name in ("lucene", "textbook")]
+
+    assert scores(["red", "wine glass", "red"]) == scores("red wine glass red")
+
+
+@pytest.mark.frameworks
+def test_an_id_with_an_anchor_is_an_ordinary_id():
+    faq = lb.Document("faq", "One here. Two here. Six here.")
+    anchored = lb.Document("faq#1", "Ten more. Yes more.")
+    with lb.Index.build([faq, anchored], passages=10) as index:
+        assert list(index.documents(whole=True)) == [faq, anchored]
+        assert list(index.documents({"$id": "faq#1"}, whole=True)) == [anchored]
+        assert (index.get("faq#1"), index.get("faq#2").text) == (anchored, "Six here.")
+        for how in ({"ids": "faq#1"}, {"where": {"$id": "faq#1"}}):
+            assert (index.delete(**how), list(index.documents(whole=True))) == (2, [faq])
+            with pytest.raises(lb.InputError, match="is a passage"):
+                index.delete(**how)
+            index.add(anchored)
+        assert index.delete(where={"$not": {"$id": "faq#1"}}) == 3
+        assert list(index.documents(whole=True)) == [anchored]
+
+
+@pytest.mark.slow
+def test_long_texts_are_read_in_pages_by_size():
+    code = """
+        import lucene_bm25 as lb
+        text = "heat" + " ." * 50_000
+        index = lb.Index.build({"id": id, "text": f"{id} {text}"} for id in range(1500))
+        print(sum(one.text == f"{one.id} {text}" for one in index.documents()))
+        print(sum(hit.text == f"{hit.id} {text}" for hit in index.search("heat", 2000)))
+    """
+    assert python(code, env={"LUCENE_BM25_HEAP": "128m"}).stdout == "1500\n1500\n"
+
+
+def test_a_vector_is_indexed_as_its_tokens_repeated():
+    vectors = [{"heat": 3, "flow": 1, "none": 0}, {"heat": 700, "文": 20}, {}, {"flow": 16}]
+    repeated = [[token for token, n in vector.items() for _ in range(n)] for vector in vectors]
+    documents = [lb.Document(vector=vector) for vector in vectors]
+    with lb.Index.build(documents[:2]) as index, lb.Index.build(repeated) as plain:
+        index.add(documents[2:])
+        assert (index.settings.scoring.name, index.get(1).vector) == ("impact", vectors[1])
+        query = ["heat", "flow", "none", "文"]
+        for name in ("lucene", "textbook"):
+            assert pairs(index.search(query, scoring=name)) == pairs(
+                plain.search(query, scoring=name)
+            )
+        index.add(lb.Document(vector={"heat": 2**24}))
+        index.compact()
+        index.verify()
+        assert index.term_stats("heat")["heat"] == (3, 2**24 + 703)
+        with pytest.raises(lb.InputError, match="document 1: .*no 'vector'"):
+            index.add(["text"])
+        with pytest.raises(lb.InputError, match="document 1: .*no 'vector'"):
+            plain.add(documents)
+        for bad in (
+            {"a": -1},
+            {"a": 0.5},
+            {"a": 2**24 + 1},
+            dict.fromkeys(map(str, range(128)), 2**24),
+        ):
+            with pytest.raises(lb.InputError, match="weight"):
+                index.add(lb.Document(vector=bad))
+    with pytest.raises(lb.InputError, match="neither passages"):
+        lb.Index.build(documents, fields=["text"])

@@ -13,6 +13,7 @@ import pytest
 from support import posix_only, python
 
 import lucene_bm25 as lb
+from lucene_bm25 import engine
 
 
 def documents(*ids):
@@ -203,6 +204,25 @@ def test_ctrl_c_at_any_call_leaves_no_transaction_open(index, in_batch):
     assert index.add(["precious"])[0] in on_disk(index)
 
 
+@pytest.mark.parametrize("op", ["writer", "resume"])
+def test_ctrl_c_as_the_lock_is_taken_leaves_it_free(index, monkeypatch, op):
+    call = engine.Engine.call
+    if op == "resume":
+        index.add(["b"])
+
+    def interrupted(self, name, **request):
+        answer = call(self, name, **request)
+        if name == op:
+            raise KeyboardInterrupt
+        return answer
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as kept_as_in_a_notebook:
+        patch.setattr(engine.Engine, "call", interrupted)
+        index.add(["c"])
+    assert lb.Index.open(index.path, lock_timeout=0).delete("a") == 1
+    assert kept_as_in_a_notebook.traceback
+
+
 ADD = """
     import sys, lucene_bm25 as lb
     try:
@@ -219,6 +239,27 @@ def test_a_backup_during_a_change_keeps_the_lock(index, tmp_path):
         shutil.copytree(index.path, tmp_path / "backup")
         assert "has not finished in 0.1 s" in python(ADD, index.path).stdout
     assert (on_disk(index), lb.Index.open(tmp_path / "backup").ids()) == (["a", "mine"], ["a"])
+
+
+@posix_only
+@pytest.mark.parametrize("intruder", ["copied in", "moved in"])
+@pytest.mark.parametrize("fails", [False, True])
+def test_no_rollback_or_commit_removes_a_commit_that_got_past_the_lock(index, intruder, fails):
+    copy = shutil.copytree(index.path, index.path.with_name("copy"))
+    lb.Index.open(copy).add(documents("theirs"))
+    with pytest.raises(KeyError if fails else lb.LockedError), index.batch():
+        index.add(documents("mine"))
+        index.delete("a")  # writes the segment
+        if intruder == "moved in":
+            index.path.rename(index.path.with_name("old"))
+            copy.rename(index.path)
+        else:
+            shutil.copytree(copy, index.path, dirs_exist_ok=True)
+        if fails:
+            raise KeyError
+    index.verify()
+    index.add(documents("next"))
+    assert index.ids() == on_disk(index) == ["a", "next", "theirs"]
 
 
 def test_a_writer_waits_for_the_lock(index):

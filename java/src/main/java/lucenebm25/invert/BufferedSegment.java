@@ -7,10 +7,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntToLongFunction;
 import lucenebm25.analysis.Analysis;
 import lucenebm25.analysis.Text;
 import lucenebm25.analysis.Tokens;
 import lucenebm25.store.Layout;
+import lucenebm25.util.IntList;
 import lucenebm25.words.Entry;
 import lucenebm25.words.WordRecorder;
 import org.apache.lucene.index.BinaryDocValues;
@@ -27,6 +29,7 @@ import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.VectorEncoding;
 import org.apache.lucene.index.VectorSimilarityFunction;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.BytesRefHash;
 
 /**
  * Documents in memory, in Anserini's layout, as a reader for IndexWriter.addIndexes. IndexWriter
@@ -36,11 +39,12 @@ public final class BufferedSegment extends PlainLeafReader {
   private final Map<String, FieldInfo> infos = new LinkedHashMap<>();
   private final Map<String, Analysis.Cutter> cutters = new HashMap<>();
   private final Map<String, BufferedTerms> terms = new HashMap<>();
-  private final Map<String, BufferedTerms> lengths = new HashMap<>();
+  private final Map<String, IntToLongFunction> numbers = new HashMap<>();
   private final Map<String, BufferedPoints> points = new HashMap<>();
   private final Map<String, WordRecorder> words = new HashMap<>();
   private final BufferedTerms ids = new BufferedTerms();
   private final List<String> raws = new ArrayList<>();
+  private final IntList batchNumbers = new IntList();
   private FieldInfos fieldInfos;
   private long otherBytes;
   private int size;
@@ -53,7 +57,11 @@ public final class BufferedSegment extends PlainLeafReader {
   /** Adds a batch of the columns that columns.py makes. */
   public void add(Batch batch) throws IOException {
     for (Batch.Column column : batch.fields()) {
-      addTexts(column, batch.positions(), batch.words());
+      if (column.vectors() == null) {
+        addTexts(column, batch.positions(), batch.words());
+      } else {
+        addVectors(column);
+      }
     }
     List<BytesRef> batchIds = batch.ids();
     List<BytesRef> batchRaws = batch.raws();
@@ -61,6 +69,9 @@ public final class BufferedSegment extends PlainLeafReader {
     List<List<Object>> metadata = batch.metadata();
     for (int row = 0; row < batchIds.size(); row++, size++) {
       ids.add(size, batchIds.get(row));
+      if (batch.number() != null) {
+        addBatchNumber(batch.number());
+      }
       if (batchRaws != null) {
         addRaw(batchRaws.get(row));
       }
@@ -79,12 +90,7 @@ public final class BufferedSegment extends PlainLeafReader {
     String name = column.name();
     if (!cutters.containsKey(name)) {
       cutters.put(name, column.analyzer().newCutter());
-      terms.put(name, new BufferedTerms(cutters.get(name).tokens.dictionary, positions));
-      lengths.put(Layout.lengthField(name), terms.get(name));
-      IndexOptions options =
-          positions ? IndexOptions.DOCS_AND_FREQS_AND_POSITIONS : IndexOptions.DOCS_AND_FREQS;
-      declare(name, options, DocValuesType.NONE, 0);
-      declare(Layout.lengthField(name), IndexOptions.NONE, DocValuesType.NUMERIC, 0);
+      declareText(name, new BufferedTerms(cutters.get(name).tokens.dictionary, positions));
       if (withWords) {
         words.put(Entry.field(name), new WordRecorder());
         declare(Entry.field(name), IndexOptions.DOCS_AND_FREQS, DocValuesType.NONE, 0);
@@ -92,15 +98,48 @@ public final class BufferedSegment extends PlainLeafReader {
     }
     Analysis.Cutter cutter = cutters.get(name);
     BufferedTerms field = terms.get(name);
-    int document = size;
     WordRecorder written = words.get(Entry.field(name));
-    for (Text text : column.texts()) {
-      Tokens tokens = cutter.cut(text);
-      if (written != null) {
-        written.add(document, tokens);
+    List<Text> texts = column.texts();
+    for (int row = 0, next = 0; next < texts.size(); row++) {
+      for (long left = column.counts() == null ? 1 : column.counts().get(row); left > 0; left--) {
+        Tokens tokens = cutter.cut(texts.get(next++));
+        if (written != null) {
+          written.add(size + row, tokens);
+        }
+        field.add(size + row, tokens);
       }
-      field.add(document++, tokens);
     }
+  }
+
+  private void addVectors(Batch.Column column) {
+    if (!terms.containsKey(column.name())) {
+      declareText(column.name(), new BufferedTerms(new BytesRefHash(), false));
+    }
+    BufferedTerms field = terms.get(column.name());
+    int document = size;
+    for (Batch.Vector vector : column.vectors()) {
+      field.add(document++, vector);
+    }
+  }
+
+  private void declareText(String name, BufferedTerms field) {
+    terms.put(name, field);
+    numbers.put(Layout.lengthField(name), field::length);
+    IndexOptions options =
+        field.hasPositions()
+            ? IndexOptions.DOCS_AND_FREQS_AND_POSITIONS
+            : IndexOptions.DOCS_AND_FREQS;
+    declare(name, options, DocValuesType.NONE, 0);
+    declare(Layout.lengthField(name), IndexOptions.NONE, DocValuesType.NUMERIC, 0);
+  }
+
+  private void addBatchNumber(long number) {
+    if (batchNumbers.size == 0) {
+      numbers.put(Layout.BATCH, document -> Integer.toUnsignedLong(batchNumbers.items[document]));
+      declare(Layout.BATCH, IndexOptions.NONE, DocValuesType.NUMERIC, 0);
+    }
+    batchNumbers.add((int) number);
+    otherBytes += Integer.BYTES;
   }
 
   private void addRaw(BytesRef json) {
@@ -193,7 +232,7 @@ public final class BufferedSegment extends PlainLeafReader {
 
   @Override
   public NumericDocValues getNumericDocValues(String field) {
-    return new DenseValues(size, lengths.get(field)::runLength);
+    return new DenseValues(size, numbers.get(field));
   }
 
   @Override

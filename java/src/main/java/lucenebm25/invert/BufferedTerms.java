@@ -1,9 +1,11 @@
 package lucenebm25.invert;
 
 import lucenebm25.analysis.Tokens;
+import lucenebm25.util.Failure;
 import lucenebm25.util.IntList;
 import org.apache.lucene.index.BaseTermsEnum;
 import org.apache.lucene.index.ImpactsEnum;
+import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.PostingsEnum;
 import org.apache.lucene.index.Terms;
@@ -19,6 +21,9 @@ import org.apache.lucene.util.SmallFloat;
  * <p>It implements what a codec needs to write the field: reading everything, in order.
  */
 public final class BufferedTerms extends Terms {
+  // Between the texts of one document, as the servers' position_increment_gap has it.
+  private static final int GAP = 100;
+
   private final BytesRefHash dictionary;
   private final boolean hasFreqs;
   private final boolean hasPositions;
@@ -26,6 +31,10 @@ public final class BufferedTerms extends Terms {
 
   // For a field of keywords, the term of each run.
   private final IntList keywords = new IntList();
+
+  // For a text field, each document's number of tokens, and where its next text would start.
+  private final IntList lengths = new IntList();
+  private long nextPosition;
 
   private byte[] norms;
   private int[] sortedTerms;
@@ -51,24 +60,48 @@ public final class BufferedTerms extends Terms {
     log.add(document, term);
   }
 
+  /** Every document gets a call, in order, and another for each further text of its own. */
   public void add(int document, Tokens tokens) {
-    log.add(document, tokens, hasPositions);
+    if (document == lengths.size) {
+      lengths.add(0);
+      nextPosition = 0;
+    }
+    if (hasPositions && nextPosition + tokens.nextPosition > IndexWriter.MAX_POSITION) {
+      throw Failure.input("a list has more items than Lucene has positions for");
+    }
+    log.add(document, tokens, hasPositions, (int) nextPosition);
+    lengths.items[document] += tokens.size;
+    nextPosition += tokens.nextPosition + GAP;
   }
 
+  /** As if each term were repeated its weight's number of times. A field has no texts besides. */
+  void add(int document, Batch.Vector vector) {
+    int[] terms = new int[vector.terms().size()];
+    int[] weights = new int[terms.length];
+    int length = 0;
+    for (int i = 0; i < terms.length; i++) {
+      terms[i] = Tokens.number(vector.terms().get(i), dictionary);
+      length += weights[i] = vector.weights().get(i).intValue();
+    }
+    log.add(document, terms, weights);
+    lengths.add(length);
+  }
+
+  /** How many documents a text field has had. */
   public int runs() {
-    return log.lengths.size;
+    return lengths.size;
   }
 
-  int runLength(int run) {
-    return log.lengths.items[run];
+  int length(int document) {
+    return lengths.items[document];
   }
 
   /** What Similarity.computeNorm gives when stacked tokens count (discountOverlaps = false). */
   public NumericDocValues norms() {
     if (norms == null) {
       norms = new byte[runs()];
-      for (int run = 0; run < norms.length; run++) {
-        norms[run] = SmallFloat.intToByte4(runLength(run));
+      for (int document = 0; document < norms.length; document++) {
+        norms[document] = SmallFloat.intToByte4(length(document));
       }
     }
     return new DenseValues(norms.length, document -> norms[document]);
@@ -81,7 +114,7 @@ public final class BufferedTerms extends Terms {
 
   /** The memory that it takes while it is written. */
   public long bytes() {
-    return log.bytes() + 4L * keywords.size + dictionary.ramBytesUsed();
+    return log.bytes() + 4L * (keywords.size + lengths.size) + dictionary.ramBytesUsed();
   }
 
   @Override

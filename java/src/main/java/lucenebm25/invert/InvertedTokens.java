@@ -13,6 +13,9 @@ final class InvertedTokens extends PostingsEnum {
   private final int shift;
   private final int positionMask;
 
+  // If so, a document has a term once, and its frequency stands in place of the position.
+  private final boolean isWeighted;
+
   private int document;
   private int frequency;
   private int positionAt;
@@ -20,7 +23,9 @@ final class InvertedTokens extends PostingsEnum {
   private int end;
 
   /** Turns each term's count in {@code places} into the place where its tokens are to be put. */
-  InvertedTokens(int[] termOfRank, int[] places, int size, int width, int positionBits) {
+  InvertedTokens(
+      int[] termOfRank, int[] places, int size, int width, int positionBits, boolean isWeighted) {
+    this.isWeighted = isWeighted;
     this.width = width;
     shift = width == 1 ? positionBits : 0;
     positionMask = (1 << positionBits) - 1;
@@ -74,7 +79,7 @@ final class InvertedTokens extends PostingsEnum {
 
   @Override
   public int freq() {
-    return frequency;
+    return isWeighted ? items[next - 1] & positionMask : frequency;
   }
 
   @Override

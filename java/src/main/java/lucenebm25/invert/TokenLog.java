@@ -7,8 +7,8 @@ import lucenebm25.util.IntList;
 
 /**
  * A field's tokens in the order they came, in runs that each belong to a document. A token is one
- * int: its term's number, and how far its position is past the one before. A negative int is a
- * longer gap.
+ * int: its term's number, and how far its position is past the one before. After a longer gap, a
+ * negative int before it gives the position itself. A weighted term has its weight for a position.
  */
 final class TokenLog {
   // Just under a size of G1's regions, which it neither copies nor leaves half empty.
@@ -18,32 +18,44 @@ final class TokenLog {
 
   // No run spans two pages.
   private final List<IntList> pages = new ArrayList<>(List.of(new IntList()));
-  final IntList documents = new IntList();
-  final IntList lengths = new IntList();
+  private final IntList documents = new IntList();
+  private final IntList lengths = new IntList();
   int size;
   private int lastPosition;
+  private boolean isWeighted;
 
   void add(int document, int term) {
     startRun(document, 1).add(term << STEP_BITS);
   }
 
   /** Relies on positions never going back, as {@link Tokens} promises. */
-  void add(int document, Tokens tokens, boolean withPositions) {
+  void add(int document, Tokens tokens, boolean withPositions, int firstPosition) {
     IntList page = startRun(document, tokens.size);
     int[] items = page.items;
     int at = page.size;
     int position = 0;
     for (int token = 0; token < tokens.size; token++) {
-      int step = withPositions ? tokens.position(token) - position : 0;
+      int step = withPositions ? firstPosition + tokens.position(token) - position : 0;
       position += step;
       if (step > LONGEST_STEP) {
-        items[at++] = -step;
+        items[at++] = -position;
         step = 0;
       }
       items[at++] = tokens.termNumber(token) << STEP_BITS | step;
     }
     page.size = at;
     lastPosition = Math.max(lastPosition, position);
+  }
+
+  /** Weights are positive. */
+  void add(int document, int[] terms, int[] weights) {
+    IntList page = startRun(document, terms.length);
+    for (int i = 0; i < terms.length; i++) {
+      page.add(-weights[i]);
+      page.add(terms[i] << STEP_BITS);
+      lastPosition = Math.max(lastPosition, weights[i]);
+    }
+    isWeighted = true;
   }
 
   /** The page that has room for the run, even with a gap before every token. */
@@ -71,7 +83,7 @@ final class TokenLog {
 
   /** The memory that it takes while it is inverted. */
   long bytes() {
-    return 4L * (1 + width()) * size + 8L * lengths.size;
+    return 4L * ((isWeighted ? 2 : 1) + width()) * size + 8L * lengths.size;
   }
 
   /** A counting sort by the terms' ranks, after which only the runs are left of this log. */
@@ -80,7 +92,8 @@ final class TokenLog {
     for (IntList page : pages) {
       count(page.items, page.size, next);
     }
-    InvertedTokens inverted = new InvertedTokens(termOfRank, next, size, width(), positionBits());
+    InvertedTokens inverted =
+        new InvertedTokens(termOfRank, next, size, width(), positionBits(), isWeighted);
     int run = 0;
     for (IntList page : pages) {
       for (int at = 0; at < page.size; run++) {
@@ -104,7 +117,7 @@ final class TokenLog {
     int at = from;
     for (int left = lengths.items[run], position = 0; left > 0; left--) {
       if (items[at] < 0) {
-        position -= items[at++];
+        position = -items[at++];
       }
       position += items[at] & LONGEST_STEP;
       inverted.put(next[items[at++] >> STEP_BITS]++, document, position);

@@ -3,6 +3,8 @@ package lucenebm25.read;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,6 +14,10 @@ import lucenebm25.store.Lengths;
 import lucenebm25.util.Handles;
 import lucenebm25.util.Operation;
 import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.index.SegmentInfos;
+import org.apache.lucene.index.SegmentReader;
+import org.apache.lucene.index.StandardDirectoryReader;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.util.Version;
 
@@ -22,12 +28,15 @@ public final class Commit implements Closeable {
 
   private final Map<Formula, IndexSearcher> searchers = new ConcurrentHashMap<>();
 
-  private Commit(DirectoryReader reader) {
+  private volatile int[] addingOrder;
+
+  public Commit(DirectoryReader reader) {
     this.reader = reader;
   }
 
   /**
-   * Answers with the handle, the commit's file and data, the number of documents, and our Lucene.
+   * Answers with the handle, the commit's file, id and data, the number of documents, and our
+   * Lucene.
    */
   public record Open(Path path, Commit index, String idField) implements Operation {
     @Override
@@ -40,6 +49,7 @@ public final class Commit implements Closeable {
       return List.of(
           Handles.add(new Commit(reader)),
           reader.getIndexCommit().getSegmentsFileName(),
+          HexFormat.of().formatHex(segments(reader).getId()),
           reader.getIndexCommit().getUserData(),
           reader.numDocs(),
           Version.LATEST.toString());
@@ -52,10 +62,44 @@ public final class Commit implements Closeable {
    */
   private static DirectoryReader reopen(DirectoryReader previous) {
     try {
-      return DirectoryReader.openIfChanged(previous);
+      DirectoryReader newer = DirectoryReader.openIfChanged(previous);
+      if (newer != null && !hasItsOwnDeletions(newer)) {
+        newer.close();
+        return null;
+      }
+      return newer;
     } catch (IOException | IllegalStateException openingAfreshWillTell) {
       return null;
     }
+  }
+
+  /**
+   * Lucene reuses a segment whose deletions have the same generation, which two copies of an index
+   * can reach by deleting different documents. The segment's id within the commit tells them apart.
+   */
+  private static boolean hasItsOwnDeletions(DirectoryReader reader) {
+    for (LeafReaderContext leaf : reader.leaves()) {
+      byte[] reused = ((SegmentReader) leaf.reader()).getSegmentInfo().getId();
+      if (!Arrays.equals(reused, segments(reader).info(leaf.ord).getId())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static SegmentInfos segments(DirectoryReader reader) {
+    return ((StandardDirectoryReader) reader).getSegmentInfos();
+  }
+
+  /**
+   * The live documents in the order they were added; a replaced one counts as new. An index of
+   * format 1 has only Lucene's order. The array is shared.
+   */
+  public int[] inOrderOfAdding() throws IOException {
+    if (addingOrder == null) {
+      addingOrder = AddingOrder.of(reader);
+    }
+    return addingOrder;
   }
 
   public IndexSearcher searcher(Formula formula) {

@@ -24,7 +24,10 @@ import org.apache.lucene.util.BytesRef;
 
 /** Goes between Lucene's document numbers and ids and stored text. */
 public final class Documents {
+  /** Stands for a stored text that an answer had no room for. Python asks for it again. */
+  public static final Boolean LEFT_OUT = false;
 
+  private static final long PAGE_CHARACTERS = 4 << 20;
   private static final int DENSE = 32;
 
   private Documents() {}
@@ -110,12 +113,22 @@ public final class Documents {
 
   /** Each document's raw JSON; failing that its stored contents, as a list of one; or null. */
   public static List<Object> stored(IndexReader reader, int[] documents) throws IOException {
+    return stored(reader, documents, Long.MAX_VALUE);
+  }
+
+  private static List<Object> stored(IndexReader reader, int[] documents, long characters)
+      throws IOException {
     Object[] texts = new Object[documents.length];
     long[] order = ascending(documents);
     LeafReaderContext leaf = null;
     StoredFields fields = null;
+    long[] room = {characters};
     for (int i = 0; i < order.length; i++) {
       long entry = order[i];
+      if (room[0] < 0) {
+        texts[(int) entry] = LEFT_OUT;
+        continue;
+      }
       int document = (int) (entry >> 32);
       if (leaf == null || document >= leaf.docBase + leaf.reader().maxDoc()) {
         leaf = leafOf(reader, document);
@@ -138,6 +151,7 @@ public final class Documents {
 
             @Override
             public void stringField(FieldInfo field, String value) {
+              room[0] -= value.length();
               if (field.name.equals(Layout.RAW)) {
                 texts[(int) entry] = value;
               } else if (texts[(int) entry] == null) {
@@ -158,12 +172,21 @@ public final class Documents {
         found.add(find(index.reader, id));
       }
       int[] documents = found.stream().mapToInt(Integer::intValue).filter(n -> n >= 0).toArray();
-      return describe(index.reader, documents, load);
+      return page(index.reader, documents, load);
     }
   }
 
+  /** The ids and, if asked for, the stored texts of a few documents. */
   public static List<Object> describe(IndexReader reader, int[] documents, boolean load)
       throws IOException {
-    return Arrays.asList(ids(reader, documents), load ? stored(reader, documents) : null);
+    return Arrays.asList(
+        ids(reader, documents), load ? stored(reader, documents) : null);
+  }
+
+  /** The same for any number of them: past a few megabytes, the texts are {@link #LEFT_OUT}. */
+  public static List<Object> page(IndexReader reader, int[] documents, boolean load)
+      throws IOException {
+    return Arrays.asList(
+        ids(reader, documents), load ? stored(reader, documents, PAGE_CHARACTERS) : null);
   }
 }

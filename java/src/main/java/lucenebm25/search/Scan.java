@@ -2,6 +2,7 @@ package lucenebm25.search;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import lucenebm25.cache.FilterBits;
 import lucenebm25.query.Filter;
 import lucenebm25.read.Commit;
@@ -25,8 +26,12 @@ public record Scan(Commit index, Filter filter, int start, boolean load) impleme
         && (next = passing.nextSetBit(next)) != DocIdSetIterator.NO_MORE_DOCS) {
       page[size++] = next++;
     }
-    return Arrays.asList(
-        Documents.describe(index.reader, Arrays.copyOf(page, size), load),
-        next < passing.length() ? Integer.valueOf(next) : null);
+    List<Object> found = Documents.page(index.reader, Arrays.copyOf(page, size), load);
+    int loaded = load ? ((List<?>) found.get(1)).indexOf(Documents.LEFT_OUT) : -1;
+    if (loaded >= 0) {
+      found.replaceAll(column -> ((List<?>) column).subList(0, loaded));
+      next = page[loaded];
+    }
+    return Arrays.asList(found, next < passing.length() ? Integer.valueOf(next) : null);
   }
 }

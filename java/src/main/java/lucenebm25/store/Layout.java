@@ -6,6 +6,9 @@ public final class Layout {
   public static final String RAW = "raw";
   public static final String PARENT = "parent";
 
+  /** The number of the batch that a document was added in. */
+  public static final String BATCH = "meta.batch";
+
   private Layout() {}
 
   public static String lengthField(String field) {

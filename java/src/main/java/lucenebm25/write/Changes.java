@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import lucenebm25.invert.Batch;
 import lucenebm25.query.Filter;
+import lucenebm25.read.Commit;
 import lucenebm25.util.Handles;
 import lucenebm25.util.Operation;
 import org.apache.lucene.util.BytesRef;
@@ -47,11 +48,13 @@ public final class Changes {
       boolean words,
       List<BytesRef> raws,
       List<BytesRef> parents,
-      List<List<Object>> metadata)
+      List<List<Object>> metadata,
+      Long number)
       implements Operation {
     @Override
     public Object run() throws IOException {
-      return writer.submit(new Batch(ids, fields, positions, words, raws, parents, metadata));
+      return writer.submit(
+          new Batch(ids, fields, positions, words, raws, parents, metadata, number));
     }
   }
 
@@ -76,6 +79,14 @@ public final class Changes {
     @Override
     public Object run() throws IOException {
       return writer.delete(filter.query());
+    }
+  }
+
+  /** Opens the index as it would be committed now, under a handle that Python chose. */
+  public record Uncommitted(Writer writer, int index) implements Operation {
+    @Override
+    public Object run() throws IOException {
+      return Handles.put(index, new Commit(writer.openReader()));
     }
   }
 

@@ -1,15 +1,15 @@
 package lucenebm25.write;
 
 import java.io.IOException;
-import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.apache.lucene.index.IndexWriter;
-import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.store.AlreadyClosedException;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FilterDirectory;
 import org.apache.lucene.store.Lock;
+import org.apache.lucene.store.LockObtainFailedException;
 import org.apache.lucene.util.IOUtils;
 
 /**
@@ -17,30 +17,27 @@ import org.apache.lucene.util.IOUtils;
  * touch no file, because it asks {@link #ensureValid} before each write and each deletion.
  */
 final class Lease extends Lock {
-  /**
-   * The names show what a killed writer has left behind. A commit's file holds a random id, which
-   * tells it from that of an index rebuilt under the same names.
-   */
-  private record Contents(String[] names, String commitFile, byte[] commit) {
-    boolean isSame(Contents other) {
-      return Arrays.equals(names, other.names) && Arrays.equals(commit, other.commit);
+  /** The folder, as the writer may use it. */
+  final OwnCommit files;
+
+  private volatile Lock held;
+
+  // As the folder was left. Other names show what a killed writer has left behind.
+  private String[] names;
+
+  Lease(Directory folder, Path path) throws IOException {
+    held = folder.obtainLock(IndexWriter.WRITE_LOCK_NAME);
+    try {
+      files = new OwnCommit(folder, path);
+    } catch (Throwable error) {
+      IOUtils.closeWhileHandlingException(held);
+      throw error;
     }
   }
 
-  private final Directory directory;
-  private final Path path;
-  private volatile Lock held;
-  private Contents left;
-
-  Lease(Directory directory, Path path) throws IOException {
-    this.directory = directory;
-    this.path = path;
-    held = directory.obtainLock(IndexWriter.WRITE_LOCK_NAME);
-  }
-
   /** The files, with this as their write lock. */
-  Directory lockOf(Directory files) {
-    return new FilterDirectory(files) {
+  Directory lockOf(Directory directory) {
+    return new FilterDirectory(directory) {
       @Override
       public Lock obtainLock(String name) {
         return Lease.this;
@@ -48,23 +45,29 @@ final class Lease extends Lock {
     };
   }
 
-  boolean isHeld() {
-    return held != null;
+  /** Whether the writer may still change the folder. */
+  boolean isValid() {
+    try {
+      ensureValid();
+      return files.isLatest();
+    } catch (IOException lost) {
+      return false;
+    }
   }
 
   /** Lets other writers in, and gives the name of the commit's file. */
   String suspend() throws IOException {
-    left = contents();
+    names = files.listAll();
     close();
-    return left.commitFile();
+    return files.file();
   }
 
   /** Takes the lock again, unless the folder is no longer as it was left. */
   boolean resume() throws IOException {
     boolean isAsLeft = false;
-    held = directory.obtainLock(IndexWriter.WRITE_LOCK_NAME);
+    held = files.obtainLock(IndexWriter.WRITE_LOCK_NAME);
     try {
-      isAsLeft = left.isSame(contents());
+      isAsLeft = Arrays.equals(names, files.listAll()) && files.isLatest();
     } finally {
       if (!isAsLeft) {
         close();
@@ -73,19 +76,17 @@ final class Lease extends Lock {
     return isAsLeft;
   }
 
-  private Contents contents() throws IOException {
-    String[] names = directory.listAll();
-    String file = SegmentInfos.getLastCommitSegmentsFileName(names);
-    return new Contents(names, file, file == null ? null : Files.readAllBytes(path.resolve(file)));
-  }
-
   @Override
   public void ensureValid() throws IOException {
     Lock lock = held;
     if (lock == null) {
-      throw new AlreadyClosedException("the write lock is not held");
+      throw new LockObtainFailedException("the write lock is not held");
     }
-    lock.ensureValid();
+    try {
+      lock.ensureValid();
+    } catch (NoSuchFileException | AlreadyClosedException error) {
+      throw new LockObtainFailedException("the lock's file was removed or replaced");
+    }
   }
 
   @Override

@@ -78,11 +78,12 @@ final class Writer implements Closeable {
             .setCommitOnClose(false);
     Folder folder = new Folder(path);
     lease = new Lease(folder, path);
-    writer = new IndexWriter(lease.lockOf(fresh ? folder : withSmallFilesCached(folder)), config);
+    Directory files = fresh ? lease.files : withSmallFilesCached(lease.files);
+    writer = new IndexWriter(lease.lockOf(files), config);
   }
 
   /** The parts of a small change's compound file need never reach the disk. */
-  private Directory withSmallFilesCached(Folder folder) {
+  private Directory withSmallFilesCached(Directory folder) {
     return new NRTCachingDirectory(folder, 1, 4) {
       @Override
       protected boolean doCacheWrite(String name, IOContext context) {
@@ -220,6 +221,12 @@ final class Writer implements Closeable {
     return reader;
   }
 
+  /** The caller closes it before the commit. */
+  DirectoryReader openReader() throws IOException {
+    flush();
+    return DirectoryReader.open(writer);
+  }
+
   int delete(Query filter) throws IOException {
     int count = new IndexSearcher(currentReader()).count(filter);
     writer.deleteDocuments(filter);
@@ -273,11 +280,11 @@ final class Writer implements Closeable {
 
   @Override
   public void close() throws IOException {
-    if (lease.isHeld()) {
+    if (lease.isValid()) {
       IOUtils.close(reader, writer::rollback);
     } else {
       // It tries to delete the files that it does not know, which are other writers' by now.
-      IOUtils.closeWhileHandlingException(reader, writer::rollback);
+      IOUtils.closeWhileHandlingException(reader, writer::rollback, lease);
     }
   }
 }
