@@ -115,9 +115,9 @@ def test_a_vector_is_indexed_as_its_tokens_repeated():
         index.compact()
         index.verify()
         assert index.term_stats("heat")["heat"] == (3, 2**24 + 703)
-        with pytest.raises(lb.InputError, match="document 1: .*no 'vector'"):
+        with pytest.raises(lb.InputError, match=r"document 1: .*no 'vector'"):
             index.add(["text"])
-        with pytest.raises(lb.InputError, match="document 1: .*no 'vector'"):
+        with pytest.raises(lb.InputError, match=r"document 1: .*no 'vector'"):
             plain.add(documents)
         for bad in (
             {"a": -1},
