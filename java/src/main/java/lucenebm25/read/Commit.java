@@ -14,6 +14,8 @@ import lucenebm25.store.Lengths;
 import lucenebm25.util.Handles;
 import lucenebm25.util.Operation;
 import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.FilterDirectoryReader;
+import org.apache.lucene.index.FilterLeafReader;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.index.SegmentReader;
@@ -79,7 +81,8 @@ public final class Commit implements Closeable {
    */
   private static boolean hasItsOwnDeletions(DirectoryReader reader) {
     for (LeafReaderContext leaf : reader.leaves()) {
-      byte[] reused = ((SegmentReader) leaf.reader()).getSegmentInfo().getId();
+      byte[] reused =
+          ((SegmentReader) FilterLeafReader.unwrap(leaf.reader())).getSegmentInfo().getId();
       if (!Arrays.equals(reused, segments(reader).info(leaf.ord).getId())) {
         return false;
       }
@@ -88,7 +91,7 @@ public final class Commit implements Closeable {
   }
 
   private static SegmentInfos segments(DirectoryReader reader) {
-    return ((StandardDirectoryReader) reader).getSegmentInfos();
+    return ((StandardDirectoryReader) FilterDirectoryReader.unwrap(reader)).getSegmentInfos();
   }
 
   /**

@@ -111,9 +111,12 @@ public final class Documents {
     }
   }
 
-  /** Each document's raw JSON; failing that its stored contents, as a list of one; or null. */
+  /**
+   * Each document's raw JSON; failing that its stored contents, as a list of one; or null. Past a
+   * few megabytes, {@link #LEFT_OUT}.
+   */
   public static List<Object> stored(IndexReader reader, int[] documents) throws IOException {
-    return stored(reader, documents, Long.MAX_VALUE);
+    return stored(reader, documents, PAGE_CHARACTERS);
   }
 
   private static List<Object> stored(IndexReader reader, int[] documents, long characters)
@@ -180,13 +183,12 @@ public final class Documents {
   public static List<Object> describe(IndexReader reader, int[] documents, boolean load)
       throws IOException {
     return Arrays.asList(
-        ids(reader, documents), load ? stored(reader, documents) : null);
+        ids(reader, documents), load ? stored(reader, documents, Long.MAX_VALUE) : null);
   }
 
-  /** The same for any number of them: past a few megabytes, the texts are {@link #LEFT_OUT}. */
+  /** The same for any number of them, of which some texts may be {@link #LEFT_OUT}. */
   public static List<Object> page(IndexReader reader, int[] documents, boolean load)
       throws IOException {
-    return Arrays.asList(
-        ids(reader, documents), load ? stored(reader, documents, PAGE_CHARACTERS) : null);
+    return Arrays.asList(ids(reader, documents), load ? stored(reader, documents) : null);
   }
 }
