@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from .. import engine
 from ..documents import Document
-from ..engine.operations import querying
+from ..engine.operations import querying, reading
 from ..storage import passages
 from .commit import Commit
 from .filters import Node
@@ -12,20 +11,17 @@ from .filters import Node
 
 def resolve(commit: Commit, ids: list[str], filter: Node | None = None) -> list[list[str] | None]:
     """For each id: itself or its passages, as far as they pass the filter; None if unknown."""
-    found: list[list[str] | None] = commit.call(
-        "resolve", ids=ids, filter=filter and engine.pack(filter)
-    )
-    return found
+    return reading.resolve(commit, ids, filter)
 
 
 def load(commit: Commit, ids: list[str]) -> dict[str, Document]:
     """Those of the documents that exist, by id."""
-    found, stored = commit.call("get", ids=ids, load=True)
+    found, stored = reading.get(commit, ids, load=True)
     documents = dict(zip(found, commit.documents(found, stored), strict=True))
     if commit.settings.passages and (others := [id for id in ids if id not in documents]):
         for id, parts in zip(others, resolve(commit, others), strict=True):
             if parts:
-                documents[id] = passages.join(commit.call("get", ids=parts, load=True)[1])
+                documents[id] = passages.join(reading.get(commit, parts, load=True).stored)
     return documents
 
 

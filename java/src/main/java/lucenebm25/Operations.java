@@ -82,6 +82,7 @@ final class Operations {
       case "drain" -> Changes.Drain.class;
       case "flush" -> Changes.Flush.class;
       case "delete" -> Changes.Delete.class;
+      case "uncommitted" -> Changes.Uncommitted.class;
       case "duplicate_id" -> Changes.DuplicateId.class;
       case "start_merges" -> Changes.StartMerges.class;
       case "finish_merges" -> Changes.FinishMerges.class;

@@ -45,7 +45,7 @@ public final class Tokens {
   public int size;
 
   /** The next free position. Removed stop words leave theirs empty. */
-  int nextPosition;
+  public int nextPosition;
 
   /** The text that offsets count bytes of; null if they count characters already. */
   public BytesRef text;
