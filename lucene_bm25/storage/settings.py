@@ -127,7 +127,28 @@ class Settings:
             return list(document.vector)
         if document.tokens is not None and name == self.field_named(None):
             return document.tokens
-        return self.fields[name].analyze(field_text(document, name))
+        texts = self.indexed_texts(document, name)
+        return [token for tokens in self.fields[name].analyze_many(texts) for token in tokens]
+
+    def indexed_texts(self, document: Document, name: str) -> list[str]:
+        """The texts of a field that are analyzed one by one, so that no token spans two."""
+        if name != CONTENTS or not document.title:
+            return field_texts(document, name)
+        if (joint := self.title_joint) is None:
+            return [document.title, document.text]
+        return [f"{document.title}{joint}{document.text}"]
+
+    @property
+    def title_joint(self) -> str | None:
+        """What joins title and text for the analyzer of `contents`; None if nothing safely does.
+
+        A server analyzes the two apart. The default analyzer pairs Chinese characters across one
+        line break, and a chain may join anything.
+        """
+        analyzer = self.fields[self.field_named(None)]
+        if analyzer.name == "chain":
+            return None
+        return "\n\n" if analyzer.name == "mixed" and analyzer.version > 1 else "\n"
 
     def field_named(self, name: str | None) -> str:
         """The field of this name, checked; for None, the main one."""

@@ -12,7 +12,7 @@ from ..analysis import Preparer
 from ..documents import Batch, Document
 from ..errors import InputError
 from ..storage import metadata, passages
-from ..storage.settings import CONTENTS, Settings, field_texts
+from ..storage.settings import CONTENTS, Settings
 
 _DOCUMENT_SIZE = "the document's size in bytes"
 _LARGEST_WEIGHT = 2**24  # a float32 holds whole numbers up to here exactly
@@ -68,11 +68,11 @@ class Columns:
             raise InputError("this index holds text, so it takes no 'vector'")
         if not self._settings.passages:
             return documents
-        _check_sizes(_DOCUMENT_SIZE, _contents(documents), limits.DOCUMENT_BYTES)
+        _check_sizes(_DOCUMENT_SIZE, self._contents(documents), limits.DOCUMENT_BYTES)
         return list(passages.split(documents, self._settings.passages))
 
     def _pack(self, documents: list[Document], raws: list[str] | None = None) -> dict[str, object]:
-        ids, contents = [document.id or "" for document in documents], _contents(documents)
+        ids, contents = [document.id or "" for document in documents], self._contents(documents)
         _check_sizes(_DOCUMENT_SIZE, contents, limits.DOCUMENT_BYTES)
         columns: dict[str, object] = {"ids": ids}
         if self._settings.passages:
@@ -96,6 +96,10 @@ class Columns:
             name: msgspec.Raw(msgspec.msgpack.encode(column)) for name, column in columns.items()
         }
 
+    def _contents(self, documents: list[Document]) -> list[str]:
+        joint = self._settings.title_joint or "\n"
+        return [f"{one.title}{joint}{one.text}" if one.title else one.text for one in documents]
+
     def _texts(
         self, name: str, documents: list[Document], contents: list[str]
     ) -> dict[str, object]:
@@ -103,9 +107,9 @@ class Columns:
         has_ready = name == self._settings.field_named(None) and any(
             [document.tokens is not None for document in documents]  # noqa: C419  (faster)
         )
-        if name == CONTENTS and not has_ready:
+        if name == CONTENTS and not has_ready and self._settings.title_joint:
             return {"texts": self._prepare[name](contents)}
-        lists = [field_texts(document, name) or [""] for document in documents]
+        lists = [self._settings.indexed_texts(document, name) or [""] for document in documents]
         if any(map(any, lists)):
             self.fields_with_text.add(name)
         ready = [document.tokens if has_ready else None for document in documents]
@@ -130,10 +134,6 @@ def _vectors(_name: str, documents: list[Document], _texts: list[str]) -> dict[s
         limits.check("the sum of a vector's weights", sum(weights), _LARGEST_SUM)
         vectors.append((tokens, weights))
     return {"vectors": vectors}
-
-
-def _contents(documents: list[Document]) -> list[str]:
-    return [document.contents if document.title else document.text for document in documents]
 
 
 @contextmanager

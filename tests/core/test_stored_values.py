@@ -70,6 +70,17 @@ def test_the_items_of_a_list_score_as_one_text():
     assert scores(["red", "wine glass", "red"]) == scores("red wine glass red")
 
 
+def test_no_token_spans_the_title_and_the_text_but_a_phrase_may():
+    shingles = lb.Analyzer(tokenizer="standard", filters=["shingle"])
+    document = lb.Document("a", "c d", "a b")
+    with lb.Index.build([document], analyzer=shingles) as index:
+        stats = index.term_stats(["a b", "b c", "c d"])
+        assert [term for term, found in stats.items() if found.documents] == ["a b", "c d"]
+        assert "b c" not in index.settings.tokens(document, "contents")
+    with lb.Index.build([document], analyzer=lb.Analyzer(tokenizer="standard")) as index:
+        assert index.count('"b c"', syntax=True) == 1
+
+
 @pytest.mark.frameworks
 def test_an_id_with_an_anchor_is_an_ordinary_id():
     faq = lb.Document("faq", "One here. Two here. Six here.")

@@ -37,7 +37,7 @@ import org.apache.lucene.util.BytesRefHash;
  */
 public final class BufferedSegment extends PlainLeafReader {
   private final Map<String, FieldInfo> infos = new LinkedHashMap<>();
-  private final Map<String, Analysis.Cutter> cutters = new HashMap<>();
+  private final Map<String, Analysis.Reader> readers = new HashMap<>();
   private final Map<String, BufferedTerms> terms = new HashMap<>();
   private final Map<String, IntToLongFunction> numbers = new HashMap<>();
   private final Map<String, BufferedPoints> points = new HashMap<>();
@@ -88,25 +88,27 @@ public final class BufferedSegment extends PlainLeafReader {
   private void addTexts(Batch.Column column, boolean positions, boolean withWords)
       throws IOException {
     String name = column.name();
-    if (!cutters.containsKey(name)) {
-      cutters.put(name, column.analyzer().newCutter());
-      declareText(name, new BufferedTerms(cutters.get(name).tokens.dictionary, positions));
+    if (!readers.containsKey(name)) {
+      readers.put(name, column.analyzer().forSegment());
+      declareText(name, new BufferedTerms(readers.get(name).tokens.dictionary, positions));
       if (withWords) {
         words.put(Entry.field(name), new WordRecorder());
         declare(Entry.field(name), IndexOptions.DOCS_AND_FREQS, DocValuesType.NONE, 0);
       }
     }
-    Analysis.Cutter cutter = cutters.get(name);
+    Analysis.Reader reader = readers.get(name);
     BufferedTerms field = terms.get(name);
     WordRecorder written = words.get(Entry.field(name));
+    // The title and the text run on, as they do in Anserini.
+    int gap = name.equals(Layout.CONTENTS) ? 0 : BufferedTerms.GAP;
     List<Text> texts = column.texts();
     for (int row = 0, next = 0; next < texts.size(); row++) {
       for (long left = column.counts() == null ? 1 : column.counts().get(row); left > 0; left--) {
-        Tokens tokens = cutter.cut(texts.get(next++));
+        Tokens tokens = reader.read(texts.get(next++));
         if (written != null) {
           written.add(size + row, tokens);
         }
-        field.add(size + row, tokens);
+        field.add(size + row, tokens, gap);
       }
     }
   }

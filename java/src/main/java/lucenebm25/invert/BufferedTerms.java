@@ -21,8 +21,8 @@ import org.apache.lucene.util.SmallFloat;
  * <p>It implements what a codec needs to write the field: reading everything, in order.
  */
 public final class BufferedTerms extends Terms {
-  // Between the texts of one document, as the servers' position_increment_gap has it.
-  private static final int GAP = 100;
+  /** Between the items of a list, as the servers' position_increment_gap has it. */
+  static final int GAP = 100;
 
   private final BytesRefHash dictionary;
   private final boolean hasFreqs;
@@ -32,8 +32,10 @@ public final class BufferedTerms extends Terms {
   // For a field of keywords, the term of each run.
   private final IntList keywords = new IntList();
 
-  // For a text field, each document's number of tokens, and where its next text would start.
+  // For a text field, each document's number of tokens, the number that its norm counts, and
+  // where the last document's next text would start.
   private final IntList lengths = new IntList();
+  private final IntList normLengths = new IntList();
   private long nextPosition;
 
   private byte[] norms;
@@ -62,8 +64,13 @@ public final class BufferedTerms extends Terms {
 
   /** Every document gets a call, in order, and another for each further text of its own. */
   public void add(int document, Tokens tokens) {
+    add(document, tokens, GAP);
+  }
+
+  void add(int document, Tokens tokens, int gap) {
     if (document == lengths.size) {
       lengths.add(0);
+      normLengths.add(0);
       nextPosition = 0;
     }
     if (hasPositions && nextPosition + tokens.nextPosition > IndexWriter.MAX_POSITION) {
@@ -71,7 +78,8 @@ public final class BufferedTerms extends Terms {
     }
     log.add(document, tokens, hasPositions, (int) nextPosition);
     lengths.items[document] += tokens.size;
-    nextPosition += tokens.nextPosition + GAP;
+    normLengths.items[document] += tokens.normLength();
+    nextPosition += tokens.nextPosition + gap;
   }
 
   /** As if each term were repeated its weight's number of times. A field has no texts besides. */
@@ -85,6 +93,7 @@ public final class BufferedTerms extends Terms {
     }
     log.add(document, terms, weights);
     lengths.add(length);
+    normLengths.add(length);
   }
 
   /** How many documents a text field has had. */
@@ -96,12 +105,12 @@ public final class BufferedTerms extends Terms {
     return lengths.items[document];
   }
 
-  /** What Similarity.computeNorm gives when stacked tokens count (discountOverlaps = false). */
+  /** What Similarity.computeNorm gives. */
   public NumericDocValues norms() {
     if (norms == null) {
       norms = new byte[runs()];
       for (int document = 0; document < norms.length; document++) {
-        norms[document] = SmallFloat.intToByte4(length(document));
+        norms[document] = SmallFloat.intToByte4(normLengths.items[document]);
       }
     }
     return new DenseValues(norms.length, document -> norms[document]);
@@ -114,7 +123,7 @@ public final class BufferedTerms extends Terms {
 
   /** The memory that it takes while it is written. */
   public long bytes() {
-    return log.bytes() + 4L * (keywords.size + lengths.size) + dictionary.ramBytesUsed();
+    return log.bytes() + 4L * (keywords.size + 2 * lengths.size) + dictionary.ramBytesUsed();
   }
 
   @Override

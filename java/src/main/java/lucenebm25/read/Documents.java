@@ -148,7 +148,7 @@ public final class Documents {
           new StoredFieldVisitor() {
             @Override
             public Status needsField(FieldInfo field) {
-              boolean wanted = field.name.equals(Layout.RAW) || field.name.equals("contents");
+              boolean wanted = field.name.equals(Layout.RAW) || field.name.equals(Layout.CONTENTS);
               return wanted ? Status.YES : Status.NO;
             }
 

@@ -1,8 +1,9 @@
 package lucenebm25.store;
 
-/** The names of the fields that every index has. The first two are Anserini's. */
+/** The names of the fields that every index has. The first three are Anserini's. */
 public final class Layout {
   public static final String ID = "id";
+  public static final String CONTENTS = "contents";
   public static final String RAW = "raw";
   public static final String PARENT = "parent";
 
