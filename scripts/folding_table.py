@@ -35,7 +35,8 @@ _SPECIAL = {
     **dict.fromkeys("‿⁀", "_"),
     # Letters without a decomposition, which asciifolding would keep beside their folded forms.
     **dict(zip("ıøØłŁðÐħĦ", "ioOlLdDhH", strict=True)),
-    **{"ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "þ": "th", "Þ": "TH"},
+    # Left to asciifolding: a word that grows here costs the parts of a code their own offsets.
+    **{ligature: ligature for ligature in "ﬀﬁﬂﬃﬄﬆ"},
     # Russian's stemmer needs the short i.
     "й": "й",
     "Й": "Й",
@@ -68,7 +69,10 @@ def mixed_folding(simplified: Mapping[str, str]) -> str:
         if compatible != character:
             # Otherwise 1½ would read as 11/2, and ①② as 12.
             stands_apart = "⁄" in compatible or "①" <= character <= "⑳"
-            return " " * stands_apart + "".join(map(fold, compatible))
+            folded = "".join(map(fold, compatible))
+            # A server refuses a document if a code such as ㎒2.4 grows enough to confuse offsets.
+            is_word = len(folded) > 2 and folded[-1].isalpha() and folded[-1] < "\u1100"
+            return " " * stands_apart + folded + " " * (is_word and not "Ⅰ" <= character <= "ⅿ")
         base, *marks = unicodedata.normalize("NFD", character)
         keeps_marks = character in _VIETNAMESE or "\u30a0" < base < "\u3100"  # or voiced kana
         if marks and not keeps_marks and all(direct.get(mark) == "" for mark in marks):

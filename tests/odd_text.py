@@ -1,6 +1,9 @@
-"""Seeded random text, made of what analyzers most easily get wrong."""
+"""Seeded random text, made of what analyzers most easily get wrong; and the old default."""
 
 import random
+
+import lucene_bm25 as lb
+from lucene_bm25.analysis import from_stored, to_stored
 
 WORDS = """
     the The and was running Dogs dog's DOGS' it's O’Connell l'été d’une café
@@ -21,3 +24,8 @@ PIECES = [*WORDS.split(), *PUNCTUATION, *INVISIBLE, "\r\n", "x" * 22, "y" * 254,
 def odd_texts(seed, count, pieces=PIECES, longest=25):
     rng = random.Random(seed)
     return ["".join(rng.choices(pieces, k=rng.randint(1, longest))) for _ in range(count)]
+
+
+def format_1_mixed(**options):
+    """The default analyzer as an index of format 1 remembers it."""
+    return from_stored(to_stored(lb.Analyzer(**options)) | {"version": 1})

@@ -242,7 +242,7 @@ def _kind(given: str | Tokenizer | Definition | None) -> dict[str, Any]:
     known = ["mixed", *names.BUILT_IN, "jieba", "tokens"]
     if name not in known:
         raise InputError(f"unknown analyzer {given!r}; choose from {', '.join(known)}")
-    return {"name": name, "version": 1}
+    return {"name": name, "version": mixed.VERSION if name == "mixed" else 1}
 
 
 def _strings(texts: Iterable[str]) -> list[str]:

@@ -47,6 +47,8 @@ class Reader:
             given = filter(None, map(str.strip, given.split(",")))
         elif isinstance(given, Mapping):
             given = [given]
+        elif not isinstance(given, Iterable):
+            raise InputError(f"an analyzer's {kind}s are a list, not {given!r:.80}")
         return [self._step(kind, step, depth) for step in given]
 
     def _step(self, kind: str, given: Any, depth: int) -> Step:

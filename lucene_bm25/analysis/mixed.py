@@ -23,6 +23,9 @@ _KANA_OR_HANGUL = r"[\u30a1-\u30fa\u30fc-\u30ff\uac00-\ud7a3]"
 _THAI_RANGES = r"\u0e01-\u0eff\u1000-\u109f\u1780-\u17dd"  # Lao, Myanmar and Khmer too
 _NOT_CJK = rf"[!-\ud7ff&&[^{_CJK}]]"
 _WORD = rf"[\p{{L}}\p{{M}}\p{{Nd}}_&&[^{_CJK}{_RARE_HAN}{_THAI_RANGES}]]"
+# The tokenizer splits a code at its punctuation, but not at these stand-ins, which token filters
+# turn back. They are of the same length, so that the parts of a code keep their own offsets.
+_DOT, _HYPHEN, _PLUS, _SHARP = "\u203f\u2040\u1429\u2d4c"
 UNSTEMMED = ["are", "they", "this", "was"]  # the English stop words that Porter's stemmer changes
 
 Side = Literal["index", "stacked", "search", "quote"]
@@ -47,12 +50,11 @@ def _char_filters(side: Side) -> list[Step]:
             rf"(?<={_KANA_OR_HANGUL}){_NOT_CJK}|(?<={_NOT_CJK}){_KANA_OR_HANGUL}",
             " $0",
         ),
-        _replace(rf"(?<!{_WORD})([A-Za-z])\+\+", "$1plusplus"),
-        _replace(rf"(?<!{_WORD})([A-Za-z])#(?!{_WORD})", "$1sharp"),
-        # Punctuation inside a code becomes a character at which the tokenizer does not split.
-        _replace(r"(?<=\p{Nd})-(?=\p{Nd})", "\u2040"),
+        _replace(rf"(?<!{_WORD})([A-Za-z])\+\+", f"$1{_PLUS}{_PLUS}"),
+        _replace(rf"(?<!{_WORD})([A-Za-z])#(?!{_WORD})", f"$1{_SHARP}"),
+        _replace(r"(?<=\p{Nd})-(?=\p{Nd})", _HYPHEN),
         _replace(rf"(?<={_WORD})-(?={_WORD})|(?<=\p{{Nd}}),(?=\p{{Nd}}{{3}}(?!\p{{Nd}}))", "_"),
-        _replace(rf"(?<={_WORD})\.(?=_*+{_WORD})", "\u203f"),
+        _replace(rf"(?<={_WORD})\.(?=_*+{_WORD})", _DOT),
     ]
 
 
@@ -74,6 +76,8 @@ def _splitting(side: Side) -> list[Step]:
         split | {"split_on_numerics": False, "type_table": ["_ => ALPHANUM", "' => ALPHANUM"]},
         {"type": "keyword_marker", "keywords_pattern": r".*[^\p{L}\p{M}\p{N}_'].*"},
         split | {"ignore_keywords": True},
+        _replace(_PLUS, "+"),
+        _replace(_SHARP, "#"),
         *([humps] if side == "index" else []),
         {"type": "pattern_capture", "patterns": thai, "preserve_original": False},
         _replace("[_']", ""),
@@ -85,13 +89,14 @@ def definition(side: Side, stopwords: Sequence[str] = ()) -> Definition:
     words = [folded(word) for word in stopwords]
     stop: list[Step] = [{"type": "stop", "stopwords": words, "ignore_case": True}] if words else []
     filters: list[Step] = [
-        _replace("\u203f", "."),
-        _replace("\u2040", "-"),
+        _replace(_DOT, "."),
+        _replace(_HYPHEN, "-"),
         _stemmer("possessive_english"),
         *stop,
         *_splitting(side),
         {"type": "lowercase", "language": "greek"},
         *stop,
+        _replace("ß", "ss"),
         "decimal_digit",
         # A Vietnamese word stays as written too, so that a query with its marks ranks it first.
         {"type": "asciifolding", "preserve_original": side != "quote"},

@@ -10,7 +10,7 @@ import lucene_bm25 as lb
     ("word", "text", "term"),
     [
         ("iPhone 15 Pro", "新的ＩＰＨＯＮＥ  15\npro手机", "iphone 15 pro"),
-        ("C++", "learn C++.", "c++"),
+        ("Notepad++", "use notepad++.", "notepad++"),
         ("*ST舜船", "*st舜船复牌", "*st舜船"),
         ("T恤", "一件t恤", "t恤"),
         ("雲計算平台", "云计算平台上线", "云计算平台"),
@@ -23,10 +23,10 @@ def test_a_user_word_is_one_token_whatever_its_width_case_or_script(word, text, 
 
 
 def test_a_user_word_never_splits_a_latin_word_and_ranks_its_documents_first():
-    analyzer = lb.Analyzer(user_words=["ens", "C++"])
+    analyzer = lb.Analyzer(user_words=["ens", "CD4+"])
     assert analyzer.analyze("license ensure lens") == lb.Analyzer().analyze("license ensure lens")
-    with lb.Index.build(["C", "the long book of C++"], analyzer=analyzer) as index:
-        assert ids(index.search("c++")) == ["1", "0"]
+    with lb.Index.build(["CD4", "the long book of CD4+"], analyzer=analyzer) as index:
+        assert ids(index.search("cd4+")) == ["1", "0"]
 
 
 def test_codes_are_kept_whole_and_in_parts():
@@ -61,8 +61,8 @@ def test_synonyms_stay_with_their_own_words_and_lines():
         ["vitamin C", "C++ book", "a lender", "a bank"], analyzer=analyzer
     ) as index:
         assert (ids(index.search("cpp")), ids(index.search("shore"))) == (["1"], ["3"])
-    with pytest.raises(lb.InputError, match=r"part of the synonym 'c\+\+'"):
-        lb.Index.build(["a"], analyzer=lb.Analyzer(synonyms=lines))
+    with pytest.raises(lb.InputError, match=r"part of the synonym 'a\+'"):
+        lb.Index.build(["a"], analyzer=lb.Analyzer(synonyms=["a+, excellent"]))
 
 
 def test_stop_words_replace_the_analyzers_own():
@@ -96,11 +96,11 @@ def test_the_analyzer_travels_with_its_index_alone(tmp_path):
 
 
 def test_an_index_is_rebuilt_from_itself_with_new_words(tmp_path):
-    index = lb.Index.build(["C++ and C"], tmp_path)
+    index = lb.Index.build(["A+ and A"], tmp_path)
     lb.Index.build(
-        index.documents(), tmp_path, analyzer=lb.Analyzer(user_words=["C++"]), overwrite=True
+        index.documents(), tmp_path, analyzer=lb.Analyzer(user_words=["A+"]), overwrite=True
     )
-    assert ids(index.search(["c++"])) == ["0"]
+    assert ids(index.search(["a+"])) == ["0"]
 
 
 def test_a_python_tokenizer_must_be_passed_again(tmp_path):

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 import pytest
+from odd_text import format_1_mixed
 from support import ROOT, data, ids, library, python
 
 import lucene_bm25 as lb
@@ -61,9 +62,10 @@ def test_a_phrase_does_not_cross_punctuation_or_change_order():
     assert not finds("北方的南京", "北京", operator="and")
 
 
-def test_tokens_are_characters_pairs_and_words_at_the_original_offsets():
+@pytest.mark.parametrize("analyzer", [lb.Analyzer(jieba_words=True), format_1_mixed()])
+def test_tokens_are_characters_pairs_and_words_at_the_original_offsets(analyzer):
     text = "😀𠮷!?圖書館, ＧＰＵs"
-    assert [(t.term, t.position, text[t.start : t.end]) for t in lb.Analyzer().tokens(text)] == [
+    assert [(t.term, t.position, text[t.start : t.end]) for t in analyzer.tokens(text)] == [
         ("😀", 0, "😀"),
         ("𠮷", 1, "𠮷"),
         ("图", 2, "圖"),
@@ -76,8 +78,8 @@ def test_tokens_are_characters_pairs_and_words_at_the_original_offsets():
     ]
 
 
-def test_any_mix_of_scripts_has_offsets_that_give_back_its_terms():
-    rng, analyzer = random.Random(5), lb.Analyzer()
+def test_in_format_1_any_mix_of_scripts_has_offsets_that_give_back_its_terms():
+    rng, analyzer = random.Random(5), format_1_mixed()
     for _ in range(500):
         text = "".join(
             rng.choices(
@@ -174,7 +176,7 @@ def test_jieba_workers_are_quiet_leave_no_cache_and_need_no_main_guard(tmp_path)
 
 
 def test_another_segmenter_version_is_refused_for_chinese_only(tmp_path, monkeypatch):
-    lb.Index.build(["北京 beijing"], tmp_path).close()
+    lb.Index.build(["北京 beijing"], tmp_path, analyzer=lb.Analyzer(jieba_words=True)).close()
     monkeypatch.setattr(preparer, "_installed", lambda package: f"{package} 99")
     with lb.Index.open(tmp_path) as index:
         assert ids(index.search("beijing")) == ["0"]

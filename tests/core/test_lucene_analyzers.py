@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+from odd_text import format_1_mixed
 from support import python
 
 import lucene_bm25 as lb
@@ -77,8 +78,8 @@ def test_terms_positions_and_offsets_are_lucenes(name, lucene_tokens):
         assert found == expected, ascii(text)
 
 
-def test_mixed_is_english_plus_its_stop_words():
-    mixed, english = lb.Analyzer("mixed"), lb.Analyzer("english")
+def test_mixed_of_format_1_is_english_plus_its_stop_words():
+    mixed, english = format_1_mixed(), lb.Analyzer("english")
     for text in random_texts(1, 1000):
         text = "".join(
             character

@@ -190,6 +190,7 @@ public final class Analysis implements Closeable {
     }
     // Token filters undo what the default's char filters do to a code, and only they were run.
     String code = folded.utf8ToString().replace('\u203f', '.').replace('\u2040', '-');
+    code = code.replace('\u1429', '+').replace('\u2d4c', '#').replace("\u00df", "ss");
     return new BytesRef(code.replace("_", "").replace("'", ""));
   }
 
