@@ -167,11 +167,11 @@ def test_a_heap_that_one_thread_fills_is_only_an_error_to_the_others(route, tmp_
                 outcomes.add("LUCENE_BM25_HEAP" in str(error) and "full")
         def small_calls():
             while hog.is_alive():
-                attempt("k7", load=False)
-                new = threading.Thread(target=attempt, args=["k7"])
+                attempt("7", load=False)
+                new = threading.Thread(target=attempt, args=["7"])
                 new.start()
                 new.join()
-        attempt("k7")
+        attempt("7")
         hog = threading.Thread(target=lambda: [attempt("heat", 4000) for _ in range(5)])
         threads = [hog, *(threading.Thread(target=small_calls) for _ in range(3))]
         for step in (threading.Thread.start, threading.Thread.join):

@@ -49,7 +49,9 @@ def random_corpus(seed, size=250):
 
 def build(documents, **options):
     return lb.Index.build(
-        [{"id": id, "text": " ".join(words)} for id, words in documents.items()], **options
+        [{"id": id, "text": " ".join(words)} for id, words in documents.items()],
+        **options,
+        analyzer="standard",
     )
 
 
@@ -129,7 +131,7 @@ def test_bm25f_weights_and_corrects_each_field_and_saturates_once():
     avgdl = {name: np.mean([len(d[name]) for d in documents if d[name]]) for name in weights}
     total = sum(any(document.values()) for document in documents)
     texts = [{name: " ".join(words) for name, words in d.items()} for d in documents]
-    with lb.Index.build(texts, fields=["title", "text"]) as index:
+    with lb.Index.build(texts, fields=["title", "text"], analyzer="standard") as index:
         for term in ("w1", "w7", "w25"):
             tfs = {
                 str(id): sum(

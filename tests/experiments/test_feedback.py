@@ -62,7 +62,9 @@ def test_chinese_gains_words(analyzer):
 
 
 def test_mixed_offers_words_and_not_their_parts():
-    index = lb.Index.build(["ai 图书馆，收藏", "rain", "snow"])
+    index = lb.Index.build(
+        ["ai 图书馆，收藏", "rain", "snow"], analyzer=lb.Analyzer(jieba_words=True)
+    )
     assert set(index.expand("ai")) == {"ai", "图书馆", "收藏"}
 
 
