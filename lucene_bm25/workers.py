@@ -4,8 +4,11 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import Executor
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 def usable_cores() -> int:
@@ -22,7 +25,7 @@ def can_start_workers() -> bool:
 
 
 @contextmanager
-def worker_pool(cores: int) -> Iterator[Executor]:
+def worker_pool(cores: int) -> Iterator["Executor"]:
     """loky's processes, which neither fork the JVM nor rerun the user's script."""
     import loky
 

@@ -103,6 +103,8 @@ def if_unchanged(
     commit: Commit, index: Searcher, path: str | os.PathLike[str], options: ReadOptions
 ) -> Changes | None:
     """The usual answer, without a lock or a commit, for little more than listing the folder."""
+    from concurrent.futures import ThreadPoolExecutor
+
     root, ledger = as_path(path), Ledger(commit, index)
     try:
         source = ledger.source_at(root)
@@ -113,10 +115,12 @@ def if_unchanged(
     folder = ledger.folders[source]
     if not folder.documents or options.over(folder.options) != folder.options:
         return None
-    listing = list_files(root, folder.include, folder.exclude)
+    with ThreadPoolExecutor(1) as beside:  # Java's first count takes as long as the listing
+        counting = beside.submit(ledger.count, source)
+        listing = list_files(root, folder.include, folder.exclude)
     files, _ = sort_by_type(listing.files, folder.options)
     try:
-        if digest_of(files) != folder.digest or ledger.count(source) != folder.documents:
+        if digest_of(files) != folder.digest or counting.result() != folder.documents:
             return None
     except UnicodeEncodeError:  # a name that is not UTF-8
         return None

@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -100,6 +99,8 @@ def _in_workers(
     root: Path, files: Sequence[File], options: ReadOptions, cores: int
 ) -> Generator[Outcome, None, None]:
     """After a worker's crash, files go one at a time until the one that causes it is found."""
+    from concurrent.futures import BrokenExecutor
+
     waiting = deque(_tasks(files))
     suspects = 0
     while waiting:
