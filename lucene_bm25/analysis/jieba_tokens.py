@@ -12,6 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..workers import worker_pool
 from .located import Located
 
 _PRIVATE_NAME = "_lucene_bm25_jieba"
@@ -73,17 +74,14 @@ def cut(recipe: Recipe, texts: list[str]) -> list[Located]:
 
 @contextmanager
 def on_all_cores(recipe: Recipe, cores: int) -> Iterator[Callable[[list[str]], list[Located]]]:
-    """`cut` in worker processes: loky's, which neither fork the JVM nor rerun the user's script."""
+    """`cut` in worker processes."""
     pools: list[Any] = []
 
     def cut_in_parts(texts: list[str]) -> list[Located]:
         if not pools and (cores == 1 or sum(map(len, texts)) < _WORTH_WORKERS):
             return cut(recipe, texts)
         if not pools:
-            import loky
-
-            pools.append(loky.ProcessPoolExecutor(cores))
-            stack.callback(pools[0].shutdown)
+            pools.append(stack.enter_context(worker_pool(cores)))
         size = len(texts) // (4 * cores) + 1
         parts = [texts[start : start + size] for start in range(0, len(texts), size)]
         return list(chain.from_iterable(pools[0].map(partial(cut, recipe), parts)))
