@@ -1,0 +1,98 @@
+"""What our two replacements for parts of IndexWriter gain in small changes.
+
+The index has English stems, positions, stored text and metadata. Each column replaces random
+documents in a copy of it, and searches for them, in a process of its own. The columns take turns.
+
+Columns:
+  ours        As released.
+  new writer  Without `Lease`: an IndexWriter is opened and closed for each change.
+  tiered      With Lucene's TieredMergePolicy in place of `SizedMergePolicy`. The suite compiles a
+              copy of the engine with that one change, so it needs a checkout.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from .. import engines, inputs, jobs, process
+from ..table import Table
+from .features import spread, with_metadata
+
+NAMES = ["ours", "new writer", "tiered"]
+ROOT = Path(__file__).parents[3]
+# Documents in a change, and changes in a process for each second of the time box.
+CHANGES = {1: 250, 1000: 20}
+TURNS = 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    inputs.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> Table:
+    corpus = inputs.prepare(args, "metadata", with_metadata(args))
+    original, copy = corpus.folder / "ours-changes", corpus.folder / "ours-changed"
+    process.call(jobs.build, which=("ours-full", original, args.threads), corpus=corpus)
+    records, tiered = spread(corpus, 10 * max(CHANGES)), with_tiered_policy(args.work / "tiered")
+    times: dict[tuple[int, str], list[float]] = {(n, name): [] for n in CHANGES for name in NAMES}
+    for name in NAMES * TURNS:
+        process.progress(name)
+        shutil.copytree(original, copy)
+        os.sync()
+        options = {"package": tiered if name == "tiered" else ROOT, "lease": name != "new writer"}
+        found = process.call(replace, folder=copy, records=records, box=args.seconds, **options)
+        shutil.rmtree(copy)
+        for count, seconds in found.value.items():
+            times[count, name] += seconds
+    table = Table(f"Changes: {len(corpus):,} documents", engines.packages(["ours"]))
+    for (count, name), seconds in times.items():
+        for label, summary in [
+            ("median", statistics.median),
+            ("mean", statistics.mean),
+            ("slowest", max),
+        ]:
+            table.add(f"replace {count:,}, {label}, ms", name, 1000 * summary(seconds), "lower")
+    shutil.rmtree(original)
+    return table
+
+
+def with_tiered_policy(folder: Path) -> Path:
+    """A built copy of the package."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for part in ("java", "lucene_bm25", "scripts"):
+        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("jars"))
+    writer = next(folder.glob("java/src/main/**/write/Writer.java"))
+    before, after = writer.read_text("utf-8").split("new SizedMergePolicy()")
+    writer.write_text(f"{before}new org.apache.lucene.index.TieredMergePolicy(){after}", "utf-8")
+    process.run([sys.executable, folder / "scripts" / "build_engine.py"])
+    return folder
+
+
+def replace(
+    package: Path, folder: Path, records: list[inputs.Record], box: float, lease: bool
+) -> dict[int, list[float]]:
+    """Runs in a process of its own. The first change, which loads the writer, is left out."""
+    sys.path.insert(0, str(package))
+    import lucene_bm25 as lb
+
+    assert Path(lb.__file__).is_relative_to(package)
+    index, sample = lb.Index.open(folder), random.Random(0).sample
+    index.add(records[:1])
+    times: dict[int, list[float]] = {count: [] for count in CHANGES}
+    for count, rate in CHANGES.items():
+        for number in range(max(2, int(rate * box))):
+            word, chosen = f"changed{count}x{number}", sample(records, min(count, len(records)))
+            changed = [old | {"text": f"{old['text']} {word}"} for old in chosen]
+            started = time.perf_counter()
+            index.add(changed)
+            if not lease:
+                index._idle_writer = None
+            found = index.search(word)
+            times[count].append(time.perf_counter() - started)
+            assert found, "a replacement was not found"
+    return times
