@@ -1,25 +1,20 @@
 """The index, as users hold it."""
 
 import os
-import threading
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from . import engine
 from .analysis import AnalyzerLike, Tokenizer, as_analyzer
 from .documents import Document, as_id, as_ids
-from .engine.operations.writing import Writer
-from .errors import InputError, UnsupportedError
+from .errors import DamagedIndexError, InputError, UnsupportedError
 from .external.any_index import NamedFields, index_folder
 from .inputs import read_corpus
 from .scoring import Scoring, as_scoring
-from .search.commit import Commit, Source
+from .search.commit import Source
 from .search.filters import Node, Where, ids_filter, is_empty, parse_where
-from .search.searcher import Searcher
-from .storage import attachments
 from .storage.folders import as_followed_path
 from .storage.passages import Passages
 from .storage.settings import Fields
@@ -29,34 +24,22 @@ from .writing import building
 from .writing.deleting import whole_documents_only
 from .writing.lock import DEFAULT_TIMEOUT, checked_timeout
 from .writing.transaction import (
-    Transaction,
     numbered,
-    read_only_error,
     without_duplicates,
 )
-from .writing.turns import BatchBlock, Change, Turn
+from .writing.turns import BatchBlock
+from .writing.writable import Writable
 
 if TYPE_CHECKING:
     from .export import Export
 
 
-class Index(Searcher):
+class Index(Writable):
     """A Lucene index on disk. Get one from `Index.build` or `Index.open`.
 
     Any number of threads and processes may search it while one of them changes it. A change is on
     disk when its call returns.
     """
-
-    # What `batch` gives is a second object with the same __dict__, and only this of its own.
-    __slots__ = ("_handed",)
-
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self._handed: tuple[Index, Change] | None = None
-        self._turn = Turn(source.lock_timeout)
-        self._idle_writer: Writer | None = None
-        self._temporary: TemporaryFolder | None = None
-        _OPEN.add(self)
 
     @classmethod
     def build(
@@ -118,9 +101,7 @@ class Index(Searcher):
                 temporary.remove()
             raise
         if temporary:
-            index._temporary = temporary
-            weakref.finalize(index, temporary.remove)
-            index._on_new_commit(index._latest())
+            index._own(temporary)
         return index
 
     @classmethod
@@ -151,36 +132,6 @@ class Index(Searcher):
         fields = NamedFields.of(id_field, field)
         return cls(Source(folder, named, tokenizer, bool(cache), timeout, fields))
 
-    @property
-    def path(self) -> Path:
-        """The index's folder."""
-        return self._source.path
-
-    def _changing(self, is_batch: bool = False) -> Change:
-        """A block that gives the transaction of the caller's batch, or else one of its own."""
-        return Change(self._turn, self._new_transaction, self._handed and self._handed[1], is_batch)
-
-    def _new_transaction(self) -> Transaction:
-        commit = self._latest()
-        if not commit.is_ours:
-            raise read_only_error()
-        idle, self._idle_writer = self._idle_writer, None
-        threads = engine.thread_count(None)
-        return Transaction(self.path, threads, commit, self._turn.timeout, idle, self._keep_writer)
-
-    def _keep_writer(self, writer: Writer) -> None:
-        self._idle_writer = writer if self._commit else None
-        if self._temporary:
-            self._temporary.is_used_by(writer, writer.handle)
-
-    def _on_new_commit(self, commit: Commit) -> None:
-        if self._temporary:
-            self._temporary.is_used_by(commit, commit.handle)
-        # After another writer's commit ours is of no use, and would hold on to deleted files.
-        idle = self._idle_writer
-        if idle and idle.commit_file != commit.file:
-            self._idle_writer = None
-
     def batch(self) -> AbstractContextManager[Self]:
         """Commit all the changes in a `with` block at its end, or none of them if it fails.
 
@@ -189,11 +140,6 @@ class Index(Searcher):
         `with index.batch() as batch`, which has all of the index's methods.
         """
         return BatchBlock(lambda: self._changing(is_batch=True), self._handle_on)
-
-    def _handle_on(self, batch: Change) -> Self:
-        handle = object.__new__(type(self))
-        handle.__dict__, handle._handed = self.__dict__, (self, batch)
-        return handle
 
     def add(self, documents: Any) -> list[str]:
         """Add documents in any form that `build` takes, replacing those with the same ids.
@@ -204,7 +150,8 @@ class Index(Searcher):
         ids: dict[str, None] = {}
         with self._changing() as transaction:
             corpus, settings = read_corpus(documents), transaction.settings
-            ledger = Ledger(transaction, self)
+            # Readers have cycles, which must not keep a dropped index open.
+            ledger = Ledger(transaction, weakref.proxy(self))
             batches = corpus.batches(
                 settings.fields, settings.columns, enter_folder=ledger.enter_folder
             )
@@ -234,7 +181,7 @@ class Index(Searcher):
         the path that the folder had before.
         """
         options = sync_options(include, exclude, encoding, format)
-        is_idle = self._turn.holder is None and moved_from is None
+        is_idle = self._transaction is None and moved_from is None
         if is_idle and (changes := if_unchanged(self._latest(), self, folder, options)):
             return changes
         with self._changing() as transaction:
@@ -289,8 +236,13 @@ class Index(Searcher):
     def verify(self) -> None:
         """Check every file's checksum and the index's structure, or raise `DamagedIndexError`."""
         super().verify()
-        if name := self.settings.attachment:
-            attachments.read(self.path, name)
+        while True:
+            commit = self._latest()
+            try:
+                return commit.verify_attachments()
+            except DamagedIndexError:
+                if commit.is_latest():  # otherwise a writer has removed them
+                    raise
 
     def export(
         self,
@@ -331,14 +283,6 @@ class Index(Searcher):
         searcher._owner = self  # keeps a temporary index on disk
         return searcher
 
-    def close(self) -> None:
-        """Release the index's files and memory, and remove it if it is temporary."""
-        super().close()
-        self._idle_writer = None
-        if self._temporary:
-            self._temporary.remove()
-        engine.trim_memory()
-
     def __enter__(self) -> Self:
         return self
 
@@ -352,15 +296,3 @@ class Index(Searcher):
 
     def __repr__(self) -> str:
         return f"<Index {self.path}>"
-
-
-def _start_afresh_in_child() -> None:
-    """At a fork, other threads may hold an index's locks, and a change may be under way."""
-    for index in _OPEN:
-        index._refreshing, index._turn = threading.Lock(), Turn(index._turn.timeout)
-        index._idle_writer = None
-
-
-_OPEN: weakref.WeakSet[Index] = weakref.WeakSet()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_start_afresh_in_child)

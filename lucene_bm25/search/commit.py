@@ -114,6 +114,14 @@ class Commit:
         file = self._data.get(attachments.COMMIT_PREFIX + name)
         return None if file is None else attachments.read(self.source.path, file)
 
+    def verify_attachments(self) -> None:
+        """Raise `DamagedIndexError` if one is missing or altered."""
+        named = [
+            file for key, file in self._data.items() if key.startswith(attachments.COMMIT_PREFIX)
+        ]
+        for file in filter(None, [self.settings.attachment, *named]):
+            attachments.read(self.source.path, file)
+
     def is_latest(self) -> bool:
         """Whether a fresh open of the path would give this commit."""
         return self._watch.is_unchanged() and not self.handle.is_lost

@@ -17,6 +17,7 @@ from ..errors import (
     reading,
     writing,
 )
+from . import attachments
 
 # Marks a folder whose files are those of a first build, so that the next one may clear them.
 _UNFINISHED = "unfinished-build"
@@ -86,6 +87,7 @@ def first_build(path: Path) -> Iterator[None]:
         if has_commit(path):
             marker.unlink(missing_ok=True)
         elif is_ours and not any(path.glob("_*")):
+            attachments.keep_only(path, ())
             with suppress(OSError):
                 (path / "write.lock").unlink(missing_ok=True)
                 marker.unlink()

@@ -98,6 +98,19 @@ def test_an_id_with_an_anchor_is_an_ordinary_id():
         assert list(index.documents(whole=True)) == [anchored]
 
 
+@pytest.mark.frameworks
+def test_what_only_some_passages_have_survives_an_update_and_deletes_nothing(tmp_path):
+    (tmp_path / "guide.md").write_text("# Pumps\n\nThey move water.\n\n# Fans\n\nThey move air.\n")
+    with lb.Index.build(tmp_path, passages=40) as index:
+        with pytest.raises(lb.InputError, match=r"only some passages of 'guide\.md'"):
+            index.delete(where={"headings": "Fans"})
+        index.update("guide.md", {"year": 2024})
+        assert index.ids({"headings": "Fans", "year": 2024}) == ["guide.md#1"]
+        (whole,) = index.documents({"headings": "Fans"}, whole=True)
+        assert whole.text.startswith("# Pumps")
+        assert index.delete(where={"headings": ["Fans", "Pumps"]}) == 2
+
+
 @pytest.mark.slow
 def test_long_texts_are_read_in_pages_by_size():
     code = """
