@@ -124,6 +124,7 @@ class Transaction(Block["Transaction"]):
 
     def release(self) -> None:
         """Drops whatever was not committed, and then the lock."""
+        self._keep = None  # it refers to the index, which must not outlive its last user
         try:
             self._close_writer()
         except Exception:  # but after Ctrl-C the writer may still be open, and this runs again
