@@ -14,7 +14,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ..errors import EngineError
-from . import launch
+from . import class_archive, launch
 
 _REQUEST, _ANSWER = struct.Struct(">ii"), struct.Struct(">i")
 _ENDED = "the Java process ended. What was committed is safe, and the next call starts another"
@@ -28,6 +28,7 @@ class Helper:
     def __init__(self) -> None:
         self._limit = launch.address_limit()
         options = [*launch.options(self._limit, []), "-XX:+ErrorFileToStderr"]
+        options += [] if self._limit else class_archive.options()
         try:
             self._process = subprocess.Popen(
                 launch.command(options, "-cp", "engine.jar", "lucenebm25.Helper"),
@@ -38,7 +39,7 @@ class Helper:
                 env=launch.environment(),
                 # Ctrl-C goes to a whole group of processes, and is for Python to answer.
                 start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=launch.NO_WINDOW,
             )
         except OSError as error:
             raise EngineError(f"Java could not start: {error}") from None
@@ -54,10 +55,10 @@ class Helper:
 
     def send(self, engine: int, request: bytes) -> bytes | None:
         """An engine's answer, or None if the heap is full."""
-        try:
-            line: socket.socket | None = self._idle.pop()
-        except IndexError:
-            line = self._connect()
+        line = None
+        with suppress(IndexError):
+            line = self._idle.pop()
+        line = line or self._connect()
         if line is None:
             return None
         try:

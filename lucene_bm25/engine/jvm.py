@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import EngineError
-from . import launch, runtime
+from . import class_archive, launch, runtime
 from .launch import HEAP_VARIABLE as HEAP_VARIABLE
 from .launch import JARS as JARS
 
@@ -62,7 +62,7 @@ class InProcess:
 
     def __init__(self) -> None:
         start()
-        if not (_is_ours and _reaches_jvm_intact(_BRIDGE)):
+        if not (_is_ours and launch.reaches_jvm_intact(_BRIDGE)):
             _define_bridge()
         self._call = _declare_bridge().call
         self._attach = _attacher()
@@ -135,6 +135,8 @@ def _create(config: Any) -> None:
     options, home = launch.options(room(), theirs), runtime.java_home()
     if theirs or _is_confined():
         _rehearse(options)
+    else:
+        options += class_archive.options()
     config.set_options(*options)
     config.add_classpath(str(_BRIDGE), *_pyserini_jars(), *_environment_class_path(config))
     environment = dict.fromkeys(launch.FOREIGN_VARIABLES, "") | launch.locale_variables()
@@ -164,22 +166,13 @@ def _is_confined() -> bool:
 
 def _rehearse(options: list[str]) -> None:
     """A JVM that cannot start ends its process, so a doubtful start is first tried in another."""
-    import subprocess
-
-    command = launch.command([*options, "-XX:+SuppressFatalErrorMessage"], "-version")
     try:
-        done = subprocess.run(command, env=launch.environment(), capture_output=True)
+        done = launch.run([*options, "-version"])
     except OSError as error:
         raise UnavailableError(f"Java could not start: {error}") from None
     if done.returncode:
         reason = " ".join((done.stdout + done.stderr).decode(errors="replace").split())
         raise UnavailableError(f"Java could not start: {reason:.500}")
-
-
-def _reaches_jvm_intact(path: Path) -> bool:
-    """pyjnius passes the class path in UTF-8, whatever encoding the JVM reads it in."""
-    is_utf8 = sys.platform != "win32" and sys.getfilesystemencoding() == "utf-8"
-    return os.pathsep not in str(path) and (is_utf8 or str(path).isascii())
 
 
 def _saved_sigsegv() -> Callable[[], object]:

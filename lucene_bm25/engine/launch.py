@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,6 +13,8 @@ HEAP_VARIABLE = "LUCENE_BM25_HEAP"
 JARS = Path(__file__).parent / "jars"
 # Variables through which the user's own Java setup would reach ours.
 FOREIGN_VARIABLES = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS")
+NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED"
 
 _BASIC = [
     "-Xrs",  # leaves Ctrl-C to Python
@@ -19,7 +22,10 @@ _BASIC = [
     "-Xlog:disable",
     "-XX:-PrintWarnings",
     "-XX:-UsePerfData",
-    "--enable-native-access=ALL-UNNAMED",
+    NATIVE_ACCESS,
+    # It runs only installed jars, which take a tenth of a short job's time to verify.
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
     "-Dslf4j.internal.verbosity=WARN",  # for Pyserini
 ]
 # Most jobs are short. So the quick compiler starts early, and the optimizing one, which by default
@@ -93,13 +99,32 @@ def locale_variables() -> dict[str, str]:
     return {"LC_ALL": "C.UTF-8"} if is_utf8 else {}
 
 
+def reaches_jvm_intact(path: Path) -> bool:
+    """Whether an option can name it: pyjnius passes UTF-8, whatever encoding the JVM expects."""
+    is_utf8 = sys.platform != "win32" and sys.getfilesystemencoding() == "utf-8"
+    return os.pathsep not in str(path) and (is_utf8 or str(path).isascii())
+
+
 def command(java_options: list[str], *arguments: str) -> list[str]:
     """The command line of a Java in a process of its own."""
     return [str(java_home() / "bin" / "java"), *java_options, *arguments]
 
 
+def run(arguments: list[str], timeout: float | None = None) -> subprocess.CompletedProcess[bytes]:
+    """Runs Java to its end, in silence."""
+    return subprocess.run(
+        command(["-XX:+SuppressFatalErrorMessage"], *arguments),
+        env=environment(),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=timeout,
+        creationflags=NO_WINDOW,
+    )
+
+
 def environment() -> dict[str, str]:
     """The environment of a Java in a process of its own."""
-    kept = {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
+    dropped = (*FOREIGN_VARIABLES, "CLASSPATH")
+    kept = {name: value for name, value in os.environ.items() if name not in dropped}
     # glibc would reserve 64 MB of addresses for each thread that allocates.
     return kept | locale_variables() | {"MALLOC_ARENA_MAX": "2"}
