@@ -7,7 +7,7 @@ from .. import limits
 from ..analysis import Preparer
 from ..analysis.located import as_tokens
 from ..documents import as_id
-from ..engine.operations import querying
+from ..engine.operations import querying, reading
 from ..errors import InputError
 from ..inputs import read_queries
 from ..scoring import checked_number
@@ -163,4 +163,4 @@ def _may_hold(commit: Commit, field: str, token: str) -> bool:
     if any(" " in term for term in analyzer.analyze(f"{token} red wine", query=True)):
         return True
     # A document may have brought its own tokens.
-    return bool(commit.call("term_stats", terms=[token], field=field)[0][0])
+    return bool(reading.term_stats(commit, field, [token])[0][0])

@@ -7,6 +7,7 @@ from itertools import count
 import msgspec
 
 from .. import limits
+from ..engine.operations import reading
 from ..errors import InputError
 from ..progress import progress
 from ..results.hits import Hit, Hits
@@ -63,7 +64,7 @@ def best_passages(
     page = ranked[offset:]
     hits = Hits(Hit(id, hit.score, rank) for rank, (id, hit) in enumerate(page, offset + 1))
     if load:
-        stored = commit.call("get", ids=[hit.id for _, hit in page], load=True)
+        stored = reading.get(commit, [hit.id for _, hit in page], load=True)
         for hit, document in zip(hits, commit.documents(*stored), strict=True):
             hit.document = document
     return hits

@@ -8,7 +8,7 @@ import msgspec
 
 from ..analysis.located import as_tokens
 from ..documents import Document, as_id, as_ids
-from ..engine.operations import querying
+from ..engine.operations import querying, reading
 from ..engine.operations.terms import Posting, Term
 from ..errors import DamagedIndexError, InputError
 from ..results.hits import Hit
@@ -269,7 +269,7 @@ class Searcher:
             for name in checked.weights
         }
         stored = (
-            commit.documents(*commit.call("get", ids=[id], load=True)) if settings.store else []
+            commit.documents(*reading.get(commit, [id], load=True)) if settings.store else []
         )
         held = {name: settings.tokens(document, name) for document in stored for name in wanted}
         return Explanation(id, 0.0, False, [], query_tokens=wanted, document_tokens=held)
@@ -312,7 +312,7 @@ class Searcher:
     ) -> dict[str, TermStats]:
         """Statistics of tokens as they are indexed; see `analyze`. Deleted documents count."""
         commit, tokens = self._latest(), as_tokens([terms] if isinstance(terms, str) else terms)
-        found = commit.call("term_stats", terms=tokens, field=commit.settings.field_named(field))
+        found = reading.term_stats(commit, commit.settings.field_named(field), tokens)
         return {token: TermStats(*stats) for token, stats in zip(tokens, found, strict=True)}
 
     def terms(self, field: str | None = None, *, prefix: str = "") -> Iterator[Term]:
@@ -336,7 +336,7 @@ class Searcher:
         while True:
             commit = self._latest()
             try:
-                commit.engine.call_interruptibly("verify", path=self._source.path)
+                reading.verify(commit.engine, self._source.path)
             except DamagedIndexError:
                 if commit.is_latest():  # otherwise a writer removed files as they were read
                     raise

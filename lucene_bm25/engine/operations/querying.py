@@ -2,17 +2,12 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from .. import call
+from .reading import OpenCommit
 
 Request = Mapping[str, object]
-
-
-class Searchable(Protocol):
-    """An open commit."""
-
-    def call(self, op: str, **request: object) -> Any: ...
 
 
 class Explained(NamedTuple):
@@ -39,18 +34,18 @@ class Counted(NamedTuple):
     by_filter: list[int]
 
 
-def count(commit: Searchable, request: Request) -> int:
+def count(commit: OpenCommit, request: Request) -> int:
     """How many documents match."""
     return int(commit.call("count", **request))
 
 
-def score(commit: Searchable, request: Request, ids: list[str]) -> list[float | None]:
+def score(commit: OpenCommit, request: Request, ids: list[str]) -> list[float | None]:
     """None for a document that does not match."""
     scores: list[float | None] = commit.call("score", ids=ids, **request)
     return scores
 
 
-def explain(commit: Searchable, request: Request, id: str) -> Explained:
+def explain(commit: OpenCommit, request: Request, id: str) -> Explained:
     """One document's score, taken apart."""
     return Explained(*commit.call("explain", id=id, **request))
 
@@ -62,7 +57,7 @@ def syntax_pieces(text: str) -> list[str]:
 
 
 def page(
-    commit: Searchable,
+    commit: OpenCommit,
     request: Request,
     *,
     keys: Sequence[Mapping[str, object]],
@@ -80,7 +75,7 @@ def page(
 
 
 def facets(
-    commit: Searchable,
+    commit: OpenCommit,
     request: Request,
     *,
     columns: Sequence[Mapping[str, object]],
@@ -96,7 +91,7 @@ def facets(
 
 
 def suggest(
-    commit: Searchable, options: object, written: str, edits: int, unfinished: bool, k: int
+    commit: OpenCommit, options: object, written: str, edits: int, unfinished: bool, k: int
 ) -> list[str]:
     """See Suggestions.java."""
     words: list[str] = commit.call(

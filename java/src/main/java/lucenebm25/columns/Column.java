@@ -17,6 +17,7 @@ public final class Column {
   private final int[] all;
 
   private volatile int[] descending;
+  private volatile byte[] narrow;
 
   /** From pairs of an ordinal and a document, in the order of the ordinals and each pair once. */
   Column(Dictionary values, IntList ordinals, IntList documents, int maxDoc) {
@@ -86,6 +87,20 @@ public final class Column {
       descending = places;
     }
     return descending;
+  }
+
+  /**
+   * Each document's ordinal as an unsigned byte, which is quicker to read; null if it is no use.
+   */
+  public byte[] narrowOrdinals() {
+    if (narrow == null && size() < 256 && !hasLists()) {
+      byte[] ordinals = new byte[least.length];
+      for (int document = 0; document < ordinals.length; document++) {
+        ordinals[document] = (byte) least[document];
+      }
+      narrow = ordinals;
+    }
+    return narrow;
   }
 
   /** The value that gives a document this one of the {@link #places}. */

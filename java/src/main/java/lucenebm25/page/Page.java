@@ -5,11 +5,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import lucenebm25.cache.AllMatches;
 import lucenebm25.columns.ColumnSpec;
 import lucenebm25.columns.Value;
 import lucenebm25.query.Options;
 import lucenebm25.query.Plan;
-import lucenebm25.query.Scores;
 import lucenebm25.query.UserQuery;
 import lucenebm25.read.Commit;
 import lucenebm25.read.Documents;
@@ -21,9 +21,7 @@ import org.apache.lucene.search.LeafCollector;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.Scorable;
 import org.apache.lucene.search.ScoreMode;
-import org.apache.lucene.search.Scorer;
 import org.apache.lucene.search.Weight;
-import org.apache.lucene.util.FixedBitSet;
 
 /**
  * The hits from {@code offset} to {@code k} in the order of the keys, which must leave no ties.
@@ -46,8 +44,9 @@ public record Page(
   @Override
   public Object run() throws IOException {
     Plan plan = new Plan(index, options);
-    Query scored = plan.searcher.rewrite(plan.query(query));
-    List<Ranker.Row> rows = k == 0 ? List.of() : merged(rankers(plan, scored));
+    AllMatches matches = keys.getFirst().isScore() ? null : new AllMatches(plan, query);
+    List<Ranker.Row> rows =
+        k == 0 ? List.of() : merged(matches == null ? byScore(plan) : byValue(matches));
     rows = rows.subList(Math.min(offset, rows.size()), Math.min(k, rows.size()));
     int[] documents = new int[rows.size()];
     float[] scores = new float[rows.size()];
@@ -59,13 +58,11 @@ public record Page(
       rows.get(i).values().forEach(value -> values.getLast().add(Values.toPython(value)));
     }
     if (!needsScores()) {
-      Weight weight = plan.searcher.createWeight(scored, ScoreMode.COMPLETE, 1);
-      Float[] found = Scores.of(index.reader, weight, documents);
-      for (int i = 0; i < scores.length; i++) {
-        scores[i] = found[i];
+      for (long entry : Documents.ascending(documents)) {
+        scores[(int) entry] = matches.score((int) (entry >> 32));
       }
     }
-    return List.of(Documents.describe(index.reader, documents, load), scores, values);
+    return List.of(Documents.page(index.reader, documents, load), scores, values);
   }
 
   private boolean needsScores() {
@@ -77,19 +74,28 @@ public record Page(
     return false;
   }
 
-  private List<Ranker> rankers(Plan plan, Query scored) throws IOException {
-    boolean byScore = keys.getFirst().isScore();
-    ScoreMode mode = byScore && collapse == null ? ScoreMode.TOP_SCORES : ScoreMode.COMPLETE;
-    Query searched = byScore ? plan.searcher.rewrite(plan.filtered(scored)) : scored;
-    Weight weight = needsScores() ? plan.searcher.createWeight(searched, mode, 1) : null;
-    FixedBitSet matches = byScore ? null : Matches.of(plan, scored);
+  private List<Ranker> byScore(Plan plan) throws IOException {
+    ScoreMode mode = collapse == null ? ScoreMode.TOP_SCORES : ScoreMode.COMPLETE;
+    Query filtered = plan.searcher.rewrite(plan.filtered(plan.query(query)));
+    Weight weight = plan.searcher.createWeight(filtered, mode, 1);
+    List<Ranker> rankers = new ArrayList<>();
+    for (LeafReaderContext leaf : index.reader.leaves()) {
+      rankers.add(new Ranker(leaf, this));
+      offerByScore(rankers.getLast(), leaf, weight.bulkScorer(leaf), mode);
+    }
+    return rankers;
+  }
+
+  /** Where matches are dense, the first documents in the order soon give enough of them. */
+  private List<Ranker> byValue(AllMatches matches) throws IOException {
+    double density = matches.bits.cardinality() / (double) index.reader.maxDoc();
     List<Ranker> rankers = new ArrayList<>();
     for (LeafReaderContext leaf : index.reader.leaves()) {
       Ranker ranker = new Ranker(leaf, this);
-      if (byScore) {
-        offerByScore(ranker, leaf, weight.bulkScorer(leaf), mode);
-      } else {
-        offerByValue(ranker, leaf, matches, weight == null ? null : weight.scorer(leaf));
+      int expected = (int) (density * leaf.reader().maxDoc());
+      boolean mayWalk = collapse == null && !needsScores() && k < density * expected;
+      if (!mayWalk || !ranker.walk(matches.bits, 2L * expected)) {
+        offerByValue(ranker, leaf, matches);
       }
       rankers.add(ranker);
     }
@@ -125,21 +131,17 @@ public record Page(
     }
   }
 
-  /** Scores, if there is a scorer, only the matches that their first key does not rule out. */
-  private static void offerByValue(
-      Ranker ranker, LeafReaderContext leaf, FixedBitSet matches, Scorer scorer)
+  /** Scores only the matches that their first key does not rule out. */
+  private void offerByValue(Ranker ranker, LeafReaderContext leaf, AllMatches matches)
       throws IOException {
     int[] places = ranker.firstPlaces();
-    DocIdSetIterator scored = scorer == null ? null : scorer.iterator();
+    boolean needsScores = needsScores();
     int lastUseful = ranker.lastUsefulPlace();
     for (int word = 0; word << 6 < places.length; word++) {
-      for (long left = Matches.word(matches, leaf, word); left != 0; left &= left - 1) {
+      for (long left = matches.word(leaf, word); left != 0; left &= left - 1) {
         int document = word << 6 | Long.numberOfTrailingZeros(left);
         if (places[document] <= lastUseful) {
-          if (scored != null) {
-            scored.advance(document);
-          }
-          ranker.offer(document, scored == null ? 0 : scorer.score());
+          ranker.offer(document, needsScores ? matches.score(leaf.docBase + document) : 0);
           lastUseful = ranker.lastUsefulPlace();
         }
       }

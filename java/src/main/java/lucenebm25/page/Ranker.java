@@ -9,6 +9,7 @@ import lucenebm25.columns.Column;
 import lucenebm25.columns.Value;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.util.ArrayUtil;
+import org.apache.lucene.util.Bits;
 
 /**
  * Keeps the first matches of one segment that come after a cursor. A candidate is one long: its
@@ -125,6 +126,33 @@ final class Ranker {
   /** Where the first key is the score: a document that scores less need not be offered. */
   float leastUsefulScore() {
     return Float.intBitsToFloat(placeOfScore(lastUsefulPlace()));
+  }
+
+  /**
+   * Takes matches in the order of the keys, in place of offers. False, with nothing taken, if so
+   * many steps do not give enough.
+   */
+  boolean walk(Bits matches, long mostSteps) throws IOException {
+    int[] sorted = new SortedDocuments(keys).in(leaf.reader());
+    int start = 0;
+    for (int high = cursor == null ? 0 : sorted.length; start < high; ) {
+      int middle = start + high >>> 1;
+      if (isAfterCursor(sorted[middle])) {
+        high = middle;
+      } else {
+        start = middle + 1;
+      }
+    }
+    int end = (int) Math.min(sorted.length, start + mostSteps);
+    heap = new long[depth];
+    for (int at = start; at < end && size < depth; at++) {
+      if (matches.get(leaf.docBase + sorted[at])) {
+        heap[size++] = sorted[at];
+      }
+    }
+    boolean isDone = size == depth || end == sorted.length;
+    size = isDone ? size : 0;
+    return isDone;
   }
 
   void offer(int document, float score) {

@@ -138,7 +138,8 @@ final class Expansion {
         BytesRef token = near.get(at++).token();
         if (taken.size() < own.size() + MOST_CORRECTIONS && taken.add(token)) {
           tier.addTerm(token, 1);
-          commonest = Math.max(commonest, documents(field, token));
+          // Should a later one have more documents, the tier only stays further below its limit.
+          commonest = commonest > 0 ? commonest : documents(field, token);
         }
       }
       if (commonest > 0) {

@@ -8,28 +8,28 @@ import org.apache.lucene.search.DocIdSetIterator;
 import org.apache.lucene.search.Scorer;
 import org.apache.lucene.search.Weight;
 
-/** Scores chosen documents, without a search. */
+/** Scores chosen documents, without a search. They must be asked for in ascending order. */
 public final class Scores {
-  private Scores() {}
+  private final IndexReader reader;
+  private final Weight weight;
+  private LeafReaderContext leaf;
+  private Scorer scorer;
+  private DocIdSetIterator matches;
+
+  public Scores(IndexReader reader, Weight weight) {
+    this.reader = reader;
+    this.weight = weight;
+  }
 
   /** Null for a document that does not match. */
-  public static Float[] of(IndexReader reader, Weight weight, int... documents) throws IOException {
-    Float[] scores = new Float[documents.length];
-    LeafReaderContext leaf = null;
-    Scorer scorer = null;
-    DocIdSetIterator matches = null;
-    for (long entry : Documents.ascending(documents)) {
-      int document = (int) (entry >> 32);
-      if (leaf == null || document >= leaf.docBase + leaf.reader().maxDoc()) {
-        leaf = Documents.leafOf(reader, document);
-        scorer = weight.scorer(leaf);
-        matches = scorer == null ? DocIdSetIterator.empty() : scorer.iterator();
-      }
-      int target = document - leaf.docBase;
-      if ((matches.docID() < target ? matches.advance(target) : matches.docID()) == target) {
-        scores[(int) entry] = scorer.score();
-      }
+  public Float of(int document) throws IOException {
+    if (leaf == null || document >= leaf.docBase + leaf.reader().maxDoc()) {
+      leaf = Documents.leafOf(reader, document);
+      scorer = weight.scorer(leaf);
+      matches = scorer == null ? DocIdSetIterator.empty() : scorer.iterator();
     }
-    return scores;
+    int target = document - leaf.docBase;
+    int found = matches.docID() < target ? matches.advance(target) : matches.docID();
+    return found == target ? scorer.score() : null;
   }
 }

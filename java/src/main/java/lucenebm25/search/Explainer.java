@@ -101,7 +101,12 @@ public final class Explainer {
   }
 
   private List<Float> scores(Weight weight, int... documents) throws IOException {
-    return Arrays.asList(Scores.of(reader, weight, documents));
+    Float[] found = new Float[documents.length];
+    Scores scores = new Scores(reader, weight);
+    for (long entry : Documents.ascending(documents)) {
+      found[(int) entry] = scores.of((int) (entry >> 32));
+    }
+    return Arrays.asList(found);
   }
 
   /** The score or null, the matching terms, and the factor of each boost. */

@@ -29,26 +29,29 @@ final class Lexicon {
   private final BytesRefArray entries = new BytesRefArray(Counter.newCounter());
   private int[] counts = new int[0];
 
-  // By the number of characters in their keys, the entries' numbers and signatures.
+  // By the length of their keys: the entries' numbers, their signatures, and their keys end to end.
   private final int[][] numbers = new int[LONGEST_KEY + 1][0];
   private final long[][] signatures = new long[LONGEST_KEY + 1][0];
+  private final char[][] keys = new char[LONGEST_KEY + 1][0];
   private final int[] sizes = new int[LONGEST_KEY + 1];
 
   Lexicon(List<LeafReader> segments, String field) throws IOException {
     try (IndexReader all = new MultiReader(segments.toArray(new LeafReader[0]), false)) {
       Terms terms = MultiTerms.getTerms(all, Entry.field(field));
       TermsEnum inOrder = terms == null ? TermsEnum.EMPTY : terms.iterator();
-      int[] characters = new int[0];
+      char[] characters = new char[0];
       for (BytesRef entry; (entry = inOrder.next()) != null; ) {
         int number = entries.append(entry);
         counts = ArrayUtil.grow(counts, number + 1);
         counts[number] = (int) Math.min(Integer.MAX_VALUE, inOrder.totalTermFreq());
         characters = ArrayUtil.grow(characters, entry.length);
-        int length = UnicodeUtil.UTF8toUTF32(Entry.key(entry), characters);
+        int length = UnicodeUtil.UTF8toUTF16(Entry.key(entry), characters);
         if (length <= LONGEST_KEY) {
           int at = sizes[length]++;
           numbers[length] = ArrayUtil.grow(numbers[length], at + 1);
           signatures[length] = ArrayUtil.grow(signatures[length], at + 1);
+          keys[length] = ArrayUtil.grow(keys[length], (at + 1) * length);
+          System.arraycopy(characters, 0, keys[length], at * length, length);
           numbers[length][at] = number;
           signatures[length][at] = signature(characters, length);
         }
@@ -57,7 +60,7 @@ final class Lexicon {
   }
 
   /** A bit for each character that occurs, and another if it occurs again. */
-  private static long signature(int[] characters, int length) {
+  private static long signature(char[] characters, int length) {
     long signature = 0;
     for (int i = 0; i < length; i++) {
       long bit = 1L << (characters[i] & 31);
@@ -85,10 +88,9 @@ final class Lexicon {
     }
   }
 
-  void near(int[] key, int mostEdits, Consumer<Words.Word> found) {
+  void near(char[] key, int mostEdits, Consumer<Words.Word> found) {
     long wanted = signature(key, key.length);
     BytesRefBuilder spare = new BytesRefBuilder();
-    int[] characters = new int[4 * LONGEST_KEY];
     int[][] rows = new int[3][LONGEST_KEY + 1];
     int longest = Math.min(LONGEST_KEY, key.length + mostEdits);
     for (int length = Math.max(1, key.length - mostEdits); length <= longest; length++) {
@@ -96,22 +98,32 @@ final class Lexicon {
       int mostLost = mostEdits - Math.max(0, length - key.length);
       int mostGained = mostEdits - Math.max(0, key.length - length);
       long[] held = signatures[length];
-      for (int at = 0, size = sizes[length]; at < size; at++) {
-        if (Long.bitCount(wanted & ~held[at]) <= mostLost
-            & Long.bitCount(held[at] & ~wanted) <= mostGained) {
+      int size = sizes[length];
+      for (int at = 0; (at = next(held, at, size, wanted, mostLost, mostGained)) < size; at++) {
+        int edits = edits(key, keys[length], at * length, length, mostEdits, rows);
+        if (edits <= mostEdits) {
           int number = numbers[length][at];
-          UnicodeUtil.UTF8toUTF32(Entry.key(entries.get(spare, number)), characters);
-          int edits = edits(key, characters, length, mostEdits, rows);
-          if (edits <= mostEdits) {
-            found.accept(new Words.Word(spare.toBytesRef(), counts[number], edits));
-          }
+          entries.get(spare, number);
+          found.accept(new Words.Word(spare.toBytesRef(), counts[number], edits));
         }
       }
     }
   }
 
+  private static int next(long[] held, int from, int size, long wanted, int lost, int gained) {
+    for (int at = from; at < size; at++) {
+      // One branch, which is rarely taken.
+      if ((lost - Long.bitCount(wanted & ~held[at]) | gained - Long.bitCount(held[at] & ~wanted))
+          >= 0) {
+        return at;
+      }
+    }
+    return size;
+  }
+
   /** Insertions, deletions, substitutions and swaps of neighbours; or anything above the most. */
-  private static int edits(int[] typed, int[] word, int length, int most, int[][] rows) {
+  private static int edits(
+      char[] typed, char[] words, int start, int length, int most, int[][] rows) {
     for (int j = 0; j <= length; j++) {
       rows[0][j] = j;
     }
@@ -121,9 +133,12 @@ final class Lexicon {
       int[] twoAbove = rows[(i + 1) % 3];
       int least = row[0] = i;
       for (int j = 1; j <= length; j++) {
-        int edits = above[j - 1] + (typed[i - 1] == word[j - 1] ? 0 : 1);
+        int edits = above[j - 1] + (typed[i - 1] == words[start + j - 1] ? 0 : 1);
         edits = Math.min(edits, Math.min(above[j], row[j - 1]) + 1);
-        if (i > 1 && j > 1 && typed[i - 1] == word[j - 2] && typed[i - 2] == word[j - 1]) {
+        if (i > 1
+            && j > 1
+            && typed[i - 1] == words[start + j - 2]
+            && typed[i - 2] == words[start + j - 1]) {
           edits = Math.min(edits, twoAbove[j - 2] + 1);
         }
         least = Math.min(least, row[j] = edits);

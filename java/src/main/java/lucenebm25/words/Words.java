@@ -76,7 +76,7 @@ public final class Words {
 
   /** The words within so many edits of the typed one, itself included. */
   public List<Word> near(String typed, int edits) {
-    int[] key = Entry.key(typed).codePoints().toArray();
+    char[] key = Entry.key(typed).toCharArray();
     List<Word> found = new ArrayList<>();
     lexicons.forEach(lexicon -> lexicon.near(key, edits, found::add));
     return found;

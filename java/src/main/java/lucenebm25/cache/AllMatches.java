@@ -1,0 +1,126 @@
+package lucenebm25.cache;
+
+import java.io.IOException;
+import lucenebm25.query.Bag;
+import lucenebm25.query.Plan;
+import lucenebm25.query.Scores;
+import lucenebm25.query.UserQuery;
+import org.apache.lucene.index.IndexReader;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.search.DocIdSetIterator;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreMode;
+import org.apache.lucene.search.Scorer;
+import org.apache.lucene.search.Weight;
+import org.apache.lucene.util.FixedBitSet;
+
+/**
+ * All the live documents that match a query and pass the filter, as bits, with scores on demand. A
+ * bag of words is read from the cache if that has room, and any other query from Lucene.
+ */
+public final class AllMatches {
+  /** The caller may change them. */
+  public final FixedBitSet bits;
+
+  private final Plan plan;
+  private final IndexReader reader;
+
+  // From the cache: the postings of each term of the bag, in each part.
+  private Bag bag;
+  private Part[] parts;
+  private ScoredPostings[][] terms;
+
+  // From Lucene.
+  private Query rewritten;
+  private Scores scores;
+
+  public AllMatches(Plan plan, UserQuery query) throws IOException {
+    this.plan = plan;
+    reader = plan.commit.reader;
+    bits = new FixedBitSet(reader.maxDoc());
+    if (plan.options.cache() && plan.isBag(query) && find(plan.bag(query, plan.searched))) {
+      for (int i = 0; i < parts.length; i++) {
+        for (ScoredPostings term : terms[i]) {
+          add(term, parts[i]);
+        }
+      }
+    } else {
+      rewritten = plan.searcher.rewrite(plan.query(query));
+      add(plan.searcher.createWeight(rewritten, ScoreMode.COMPLETE_NO_SCORES, 1));
+    }
+    if (plan.options.filter() != null || reader.hasDeletions()) {
+      bits.and(FilterBits.of(plan.commit, plan.options.filter()));
+    }
+  }
+
+  private boolean find(Bag wanted) throws IOException {
+    TermScores cached = TermScores.of(plan.searcher);
+    bag = wanted;
+    parts = cached.parts;
+    int count = 0;
+    for (Bag.Group group : bag.groups()) {
+      count += group.terms().size();
+    }
+    terms = new ScoredPostings[parts.length][count];
+    boolean isFound = parts.length > 0;
+    int column = 0;
+    for (Bag.Group group : bag.groups()) {
+      for (Query term : group.terms()) {
+        isFound = isFound && cached.find(term, group.weight(), terms, column++);
+      }
+    }
+    return isFound;
+  }
+
+  private void add(ScoredPostings term, Part part) {
+    if (term.common != null) {
+      FixedBitSet.orRange(
+          new FixedBitSet(term.common.words(), part.size), 0, bits, part.base, part.size);
+      return;
+    }
+    for (int at = 0; at < term.size; at++) {
+      bits.set(part.base + term.documents[at]);
+    }
+  }
+
+  private void add(Weight weight) throws IOException {
+    for (LeafReaderContext leaf : reader.leaves()) {
+      Scorer scorer = weight.scorer(leaf);
+      if (scorer != null) {
+        DocIdSetIterator documents = scorer.iterator();
+        documents.nextDoc();
+        documents.intoBitSet(leaf.reader().maxDoc(), bits, -leaf.docBase);
+      }
+    }
+  }
+
+  /** The bits of 64 of a segment's documents, starting with its document {@code 64 * word}. */
+  public long word(LeafReaderContext leaf, int word) {
+    long[] all = bits.getBits();
+    int at = (leaf.docBase >> 6) + word;
+    int shift = leaf.docBase & 63;
+    long found = all[at] >>> shift;
+    if (shift > 0 && at + 1 < all.length) {
+      found |= all[at + 1] << -shift;
+    }
+    int left = leaf.reader().maxDoc() - (word << 6);
+    return left < 64 ? found & (1L << left) - 1 : found;
+  }
+
+  /** The score of a match. Matches must be asked for in ascending order. */
+  public float score(int document) throws IOException {
+    if (rewritten != null) {
+      if (scores == null) {
+        scores = new Scores(reader, plan.searcher.createWeight(rewritten, ScoreMode.COMPLETE, 1));
+      }
+      return scores.of(document);
+    }
+    int i = 0;
+    while (document < parts[i].base || document - parts[i].base >= parts[i].size) {
+      i++;
+    }
+    ScoredPostings[] own = terms[i];
+    int inPart = document - parts[i].base;
+    return bag.score(term -> own[term].scoreOf(inPart));
+  }
+}
