@@ -268,9 +268,7 @@ class Searcher:
             name: settings.fields[name].analyze(query) if isinstance(query, str) else list(query)
             for name in checked.weights
         }
-        stored = (
-            commit.documents(*reading.get(commit, [id], load=True)) if settings.store else []
-        )
+        stored = commit.documents(*reading.get(commit, [id], load=True)) if settings.store else []
         held = {name: settings.tokens(document, name) for document in stored for name in wanted}
         return Explanation(id, 0.0, False, [], query_tokens=wanted, document_tokens=held)
 
