@@ -7,6 +7,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from .. import limits
 from ..documents import Batch, Document
 from ..errors import InputError
@@ -25,6 +27,8 @@ from .roles import (
 
 BATCH_DOCUMENTS = 2_000
 BATCH_CHARACTERS = 1 << 20
+# Only to measure with. NumPy's values count by their bytes.
+_pack = msgspec.msgpack.Encoder(enc_hook=lambda other: bytes(getattr(other, "nbytes", 8))).encode
 
 
 EnterFolder = Callable[[Path, ReadOptions, Outcomes], Outcomes]
@@ -106,9 +110,8 @@ class Converter:
             documents.append(document)
             numbers.append(number)
             size += len(document.text) + len(document.title)
-            if document.metadata:
-                for value in document.metadata.values():
-                    size += len(value) if type(value) is str else 8
+            if document.metadata or document.tokens or document.vector:
+                size += _packed_size(document.metadata, document.tokens, document.vector)
             if size >= BATCH_CHARACTERS or len(numbers) == BATCH_DOCUMENTS:
                 yield Batch(documents, partial(_locate, place, numbers))
                 documents, numbers, size = [], [], 0
@@ -176,6 +179,13 @@ def _columns_of(found: Mapping[str, Any]) -> Iterator[Any]:
         yield from (path[0] for path in key) if type(key) is Paths else [key]
 
 
+def _packed_size(*values: object) -> int:
+    try:
+        return len(_pack(values))
+    except (TypeError, ValueError, OverflowError, RecursionError):  # the index will judge it
+        return BATCH_CHARACTERS // 100
+
+
 def _locate(place: Callable[[int], str], numbers: list[int], position: int) -> str:
     return place(numbers[position])
 
@@ -191,7 +201,7 @@ def _add_others(document: Document, record: Mapping[Any, Any], keys: tuple[Any, 
             if value is not None:
                 document.tokens = _tokens(value)
                 document.text = document.text or " ".join(value)
-        elif key == "vector" and isinstance(value, Mapping):
+        elif key == "vector" and _are_weights(value):
             document.vector = _impacts(value)
         elif type(value) is not float or value == value:  # NaN is how frames spell a gap
             metadata[key] = value
@@ -200,6 +210,12 @@ def _add_others(document: Document, record: Mapping[Any, Any], keys: tuple[Any, 
             if nested[key] != metadata[key]:
                 raise InputError(f"{key!r} has one value inside 'metadata' and another beside it")
         metadata.update(nested)
+
+
+def _are_weights(value: object) -> bool:
+    """False for dense vectors, plain or by name, which are ordinary metadata."""
+    first = next(iter(value.values()), None) if isinstance(value, Mapping) else []
+    return not isinstance(first, list | Mapping)
 
 
 def _impacts(vector: object) -> dict[str, int]:

@@ -105,6 +105,9 @@ def test_batches_are_lazy_and_bounded():
     first, second = itertools.islice(read_corpus(itertools.repeat("x")).batches(), 2)
     assert (len(first.documents), second.locate(3)) == (2_000, "document 2004")
     assert len(next(read_corpus(itertools.repeat("x" * 600_000)).batches()).documents) == 2
+    words = [f"{number:0100}" for number in range(6_000)]
+    for large in ({"a": {"b": words}}, {"tokens": words}, {"vector": dict.fromkeys(words, 1)}):
+        assert len(next(read_corpus(itertools.repeat({"text": "x"} | large)).batches())[0]) == 2
 
 
 def test_a_generator_may_reuse_its_dict():
