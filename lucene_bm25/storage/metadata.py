@@ -6,7 +6,7 @@ number or a date is indexed twice: as it is written, and as a "numeral" (a float
 
 import hashlib
 import math
-import re
+import warnings
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, TypeAlias
@@ -15,6 +15,9 @@ import msgspec
 
 from .. import limits
 from ..errors import InputError
+from .spelled import as_moment as as_moment
+from .spelled import as_number as as_number
+from .spelled import is_unclear_date, may_be_value
 
 Indexed: TypeAlias = str | int | float
 # The kinds of value that each dotted key has ever held.
@@ -23,16 +26,6 @@ Schema: TypeAlias = dict[str, list[str]]
 KEYS_FIELD = "meta.keys"
 LONGS = range(-(2**63), 2**63)
 _LONGEST_TERM = 256
-_LONGEST_VALUE = 48  # of a number or a date that is written as text
-# Only with the year first are month and day beyond doubt.
-_DATE = re.compile(
-    r"(\d{4})(?:([-/.])(\d\d?)\2(\d\d?)|\s?[年년]\s?(\d\d?)\s?[月월]\s?(\d\d?)\s?[日号일]?)"
-    r"(?:(?:T|\s*)(?<!\d)(\d\d?)(:\d\d.*))?"
-)
-# A leading zero marks a code, such as a postcode. A float holds 15 digits exactly.
-_NUMBER = re.compile(r"([-+]?(?:0|[1-9]\d{0,14})(?:\.\d+)?)|([1-9]\d{3})\s?[年년]")
-_MAY_BE_VALUE = re.compile(r"\s*[-+−－＋]?\d")
-_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
 # NumPy types that `tolist` turns into a bare integer, or leaves as they are.
 _TOO_FINE = {"datetime64[ns]": "datetime64[us]", "float128": "float64"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -53,36 +46,6 @@ def text_term(text: str) -> str:
     if len(text) <= _LONGEST_TERM:
         return text
     return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
-
-
-def _cleaned(text: str) -> str:
-    """A short text without the spaces around it, and with full-width characters as ASCII's."""
-    if len(text) > _LONGEST_VALUE:
-        return ""
-    return (text if text.isascii() else text.translate(_TO_ASCII)).strip()
-
-
-def as_moment(value: object) -> date | None:
-    """A date or datetime from itself or from text such as 2024-03-01 or 2024/3/1, else None."""
-    if not isinstance(value, str):
-        return value if isinstance(value, date) else None
-    if not (match := _DATE.fullmatch(_cleaned(value))):
-        return None
-    year, _, month, day, cjk_month, cjk_day, hour, time = match.groups()
-    iso = f"{year}-{month or cjk_month:0>2}-{day or cjk_day:0>2}"
-    try:
-        return (
-            datetime.fromisoformat(f"{iso}T{hour:0>2}{time}") if hour else date.fromisoformat(iso)
-        )
-    except ValueError:
-        return None
-
-
-def as_number(text: str) -> float | None:
-    """The number that text such as "2021", "２０２１年" or "19.99" can only mean, else None."""
-    if not (match := _NUMBER.fullmatch(_cleaned(text))):
-        return None
-    return float(match[1] or match[2]) + 0.0
 
 
 def microseconds(moment: date) -> int:
@@ -113,7 +76,10 @@ def plain(value: Any) -> Any:
 
 
 def flatten(metadata: Mapping[str, Any]) -> list[tuple[str, str, Indexed]]:
-    """(dotted key, kind, value) for all that is indexed. Null and [] give ("key", "", "")."""
+    """(dotted key, kind, value) for all that is indexed.
+
+    Null and [] give ("key", "", ""), and a date that cannot be read gives ("key", "", itself) too.
+    """
     found: list[tuple[str, str, Indexed]] = []
     _flatten_object("", metadata, 1, found)
     return found
@@ -132,11 +98,13 @@ def _flatten_value(key: str, value: Any, depth: int, found: list[Any]) -> None:
     kind = type(value)
     if kind is str:
         found.append((key, "text", text_term(value)))
-        if _MAY_BE_VALUE.match(value):
+        if may_be_value(value):
             if (number := as_number(value)) is not None:
                 found.append((key, "numeral", number))
             elif moment := as_moment(value):
                 found.append((key, "date", microseconds(moment)))
+            elif is_unclear_date(value):
+                found.append((key, "", value))
     elif kind is int and abs(value) < LONGS.stop:
         found.append((key, "integer", value))
     elif kind in (int, float):
@@ -194,6 +162,7 @@ class Indexer:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = {key: list(kinds) for key, kinds in schema.items()}
+        self._warned_of: set[str] = set()
         self._fields: dict[tuple[str, str], tuple[str, list[str]]] = {}
 
     def fields(self, metadata: Mapping[str, Any]) -> list[Indexed]:
@@ -203,6 +172,13 @@ class Indexer:
             name, presence = self._fields.get((key, kind)) or self._register(key, kind)
             if kind:
                 fields += (name, value, *presence)
+            elif value and key not in self._warned_of:
+                self._warned_of.add(key)
+                warnings.warn(
+                    f"{value!r} under {key!r} may have the day or the month first, so it is indexed"
+                    " as text, which no range filter matches; write dates as 2024-01-31",
+                    stacklevel=1,
+                )
         return fields
 
     def _register(self, key: str, kind: str) -> tuple[str, list[str]]:

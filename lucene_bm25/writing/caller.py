@@ -3,9 +3,12 @@
 import inspect
 import sys
 import threading
+import weakref
 from collections.abc import Iterator
+from contextvars import ContextVar
 from types import FrameType
 
+_CALLERS: ContextVar[tuple["weakref.ref[Caller]", ...]] = ContextVar("callers", default=())
 _GENERATOR = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 
 
@@ -18,6 +21,9 @@ class Caller:
 
     def __init__(self) -> None:
         self._thread = threading.current_thread()
+        # A server's worker thread may run an `__enter__` for one request, and then serve another.
+        # Each has a context of its own.
+        _CALLERS.set((*(caller for caller in _CALLERS.get() if caller()), weakref.ref(self)))
         stack = list(_stack())
         coroutines = [frame for frame in stack if frame.f_code.co_flags & inspect.CO_COROUTINE]
         # The inner coroutines may return with the block still open, as an __aenter__ does.
@@ -25,7 +31,10 @@ class Caller:
 
     def is_calling(self) -> bool:
         """Whether they are running now, too."""
-        if threading.current_thread() is not self._thread:
+        if (
+            threading.current_thread() is not self._thread
+            or weakref.ref(self) not in _CALLERS.get()
+        ):
             return False
         return not self._frames or self._frames.issubset(_stack())
 

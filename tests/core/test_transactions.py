@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import contextvars
 import shutil
 import subprocess
 import sys
@@ -82,6 +83,17 @@ def test_a_batch_may_be_opened_by_a_context_manager_or_around_an_event_loop(inde
         asyncio.run(add("c"))
         assert "c" not in index
     assert on_disk(index) == ["a", "b", "c"]
+
+
+def test_a_worker_thread_s_next_request_is_not_part_of_the_batch(index):
+    """As FastAPI runs a dependency with `yield`, and then other requests, on one thread."""
+    first, second, batch = contextvars.Context(), contextvars.Context(), index.batch()
+    first.run(batch.__enter__)
+    with pytest.raises(lb.LockedError):
+        second.run(index.add, documents("second"))
+    first.run(index.add, documents("first"))
+    first.run(batch.__exit__, None, None, None)
+    assert on_disk(index) == ["a", "first"]
 
 
 def test_a_paused_generator_s_batch_takes_nothing_from_its_consumer(index):
