@@ -78,6 +78,28 @@ def expand(
         print(table(("term", "weight"), weights.items()))
 
 
+@shared.with_groups(session=shared.search_options, feedback=feedback_options)
+def scores(
+    directory: shared.Directory,
+    query: Annotated[str, Argument(metavar="QUERY")],
+    session: shared.Session,
+    feedback: Feedback | None,
+    json: shared.Json = False,
+) -> None:
+    """List every document's score, in the order of adding.
+
+    \b
+    lucene-bm25 scores my-index "heat transfer" --scoring bm25s
+    """
+    index, options = session.open(directory)
+    found = index.scores(query, feedback=feedback, **options).tolist()
+    by_id = dict(zip(index.ids(order="added"), found, strict=True))
+    if json:
+        print_json(by_id)
+    else:
+        print(table(("id", "score"), by_id.items()))
+
+
 def terms(
     directory: shared.Directory,
     field: Field = None,
@@ -155,13 +177,9 @@ def write_loaded(run: Run, output: Path, overwrite: bool) -> None:
     """A line of JSON for each query, with its hits and their text."""
     from xopen import xopen
 
-    names = "id", "score", "rank", "title", "text", "metadata"
     with new_file(output, overwrite) as draft, xopen(draft, "wb", threads=0) as file:
         for query_id, hits in run.items():
-            line = {
-                "query_id": query_id,
-                "hits": [{name: getattr(hit, name) for name in names} for hit in hits],
-            }
+            line = {"query_id": query_id, "hits": [hit.to_dict() for hit in hits]}
             file.write(msgspec.json.encode(line) + b"\n")
 
 
@@ -217,4 +235,4 @@ def download(
         print(harmless(str(output)))
 
 
-COMMANDS: list[Callable[..., None]] = [expand, terms, postings, document_vector, download]
+COMMANDS: list[Callable[..., None]] = [expand, scores, terms, postings, document_vector, download]

@@ -5,15 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .. import engine
-from ..documents import Document
+from ..engine.operations import reading
 from ..results.run import Block, Excluded, Run, ids_by_query
 from . import candidates, retrieval
 from .commit import Commit
 from .feedback import Feedback, expand
 from .options import SearchOptions
 from .queries import Queries, prepare_as_asked, queries_by_id, refuse_texts_as_tokens
-
-_DOCUMENTS_PER_CALL = 1_024
 
 
 def search_many(
@@ -96,9 +94,7 @@ def _loaded(commit: Commit, run: Run) -> Run:
     """The run with its documents, each of which is read once however many queries find it."""
     blocks = {id(block): block for block, _ in run._places.values()}
     ids = list(dict.fromkeys(id for block in blocks.values() for id in block.ids))
-    documents: dict[str, Document] = {}
-    for start in range(0, len(ids), _DOCUMENTS_PER_CALL):
-        documents |= candidates.load(commit, ids[start : start + _DOCUMENTS_PER_CALL])
+    documents = dict(zip(ids, commit.documents(*reading.get(commit, ids, load=True)), strict=True))
     loaded = {
         key: block._replace(documents=[documents[id] for id in block.ids])
         for key, block in blocks.items()

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from .. import engine, limits
 from ..analysis import Analyzer, Preparer
+from ..engine.operations import reading
 from ..engine.operations import terms as operations
 from ..engine.operations.terms import FeedbackDocument, FeedbackQuery
 from ..errors import InputError, UnsupportedError
@@ -153,7 +154,7 @@ def _documents(
     if not commit.is_ours and operations.has_term_vectors(commit, fields):
         return list(map(FeedbackDocument, ids))
     commit.require_text("feedback")
-    documents = commit.documents(*commit.call("get", ids=ids, load=True))
+    documents = commit.documents(*reading.get(commit, ids, load=True))
     columns = []
     for name in fields:
         is_main = name == commit.settings.field_named(None)

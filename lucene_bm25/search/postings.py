@@ -1,14 +1,16 @@
-"""An index's terms, postings and document vectors, read out."""
+"""An index's ids, terms, postings and document vectors, read out."""
 
 from collections import Counter
 from collections.abc import Iterator
 
+from ..engine.operations import reading
 from ..engine.operations import terms as operations
 from ..engine.operations.terms import Posting, Term
 from ..errors import InputError
 from .commit import Commit
 
 _PAGE_BYTES = 1 << 20
+_IDS_PER_CALL = 8_192
 
 
 def terms(commit: Commit, field: str | None, prefix: str) -> Iterator[Term]:
@@ -41,10 +43,16 @@ def document_vector(commit: Commit, id: str, field: str | None) -> dict[str, int
     name = settings.field_named(field)
     # Another program's stored text need not be what it indexed.
     if commit.is_ours and settings.store:
-        for document in commit.documents(*commit.call("get", ids=[id], load=True)):
+        for document in commit.documents(*reading.get(commit, [id], load=True)):
             counts = document.vector or Counter(settings.tokens(document, name))
             return dict(sorted(counts.items()))
     return operations.document_terms(commit, name, id)
+
+
+def added_ids(commit: Commit) -> list[str]:
+    """All the ids, in the order of adding."""
+    starts = range(0, commit.size, _IDS_PER_CALL)
+    return [id for start in starts for id in operations.added_ids(commit, start, _IDS_PER_CALL)]
 
 
 def has_passage_ids(commit: Commit) -> bool:

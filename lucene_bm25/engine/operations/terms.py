@@ -1,18 +1,12 @@
-"""Terms and their weights: postings, feedback and sparse vectors."""
+"""Terms and their weights: postings, feedback, sparse vectors and all documents' scores."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 import msgspec
 
 from .. import Handle
-
-
-class OpenCommit(Protocol):
-    """A commit that the engine holds open."""
-
-    def call(self, op: str, **request: object) -> Any:
-        """Run an operation on it."""
+from .reading import OpenCommit
 
 
 class Term(NamedTuple):
@@ -79,6 +73,16 @@ def posting_page(
 def document_terms(index: OpenCommit, field: str, id: str) -> dict[str, int]:
     """A document's counts by term, without reading its text."""
     return dict(index.call("document_terms", field=field, id=id))
+
+
+def added_ids(index: OpenCommit, start: int, count: int) -> list[str]:
+    """At most `count` ids in the order of adding, from the place `start`."""
+    return list(index.call("added_ids", start=start, count=count))
+
+
+def all_scores(index: OpenCommit, request: Mapping[str, object]) -> bytearray:
+    """A float32 for each document in the order of adding, for the request's query and options."""
+    return bytearray(index.call("all_scores", **request))
 
 
 def are_impacts(call: Callable[..., object], field: str) -> bool:
