@@ -82,6 +82,9 @@ def test_tune_takes_mu_and_feedback(command, index):
 
 
 def test_reading_the_index_out(command, index):
+    assert json.loads(command("scores index apple --scoring impact --json")) == dict(
+        zip("01234", [1, 1, 0, 0, 0], strict=True)
+    )
     assert command("terms index --prefix b") == "bank\t1\t1\nbridge\t1\t1\n"
     postings = list(map(json.loads, command("postings index apple --json").splitlines()))
     assert postings == [{"id": id, "frequency": 1, "positions": [0]} for id in "01"]

@@ -1,4 +1,4 @@
-"""RM3. tests/pyserini compares it with Pyserini's."""
+"""RM3 and Rocchio. tests/pyserini compares them with Pyserini's."""
 
 import json
 import random
@@ -145,3 +145,20 @@ def test_commands(tmp_path, capsys):
 def test_tokens_from_a_generator_stay_in_the_query():
     with lb.Index.build(["heat shield", "heat pump", "cold air", "cold water"]) as index:
         assert index.expand(iter(["heat"])) == index.expand(["heat"])
+
+
+def test_rocchio_by_hand():
+    texts = ["aa aa bb bb bb bb", "aa cc dd ee ee ee ee ee", "ff", "gg", "hh", "ii"]
+    with lb.Index.build(texts, analyzer="whitespace") as index:
+        toward = {"aa": 1 + 0.75 / 5**0.5, "bb": 1.5 / 5**0.5}
+        assert index.expand("aa", lb.Rocchio(docs=1)) == pytest.approx(toward)
+        away = toward | {"aa": toward["aa"] - 0.5 / 28**0.5}
+        assert index.expand("aa", lb.Rocchio(docs=1, gamma=0.5)) == pytest.approx(away)
+    with pytest.raises(lb.InputError, match="beta"):
+        lb.Rocchio(beta=-1)
+
+
+def test_feedback_reads_a_documents_vector():
+    vectors = [{"aa": 3, "bb": 1}, {"bb": 2}, {"cc": 1}, {"dd": 1}]
+    with lb.Index.build({"vector": vector} for vector in vectors) as index:
+        assert index.expand({"aa": 5}) == {"aa": 0.875, "bb": 0.125}

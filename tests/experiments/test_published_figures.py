@@ -61,3 +61,17 @@ def test_through_the_command(collection, fields, figures, counts, tmp_path, caps
     measures = [f"--measure={name}" for name in figures]
     printed = command("eval", run, folder / "qrels" / "test.tsv", *measures)
     assert dict(map(str.split, printed.splitlines())) == figures
+
+
+def test_the_other_baselines_on_scifact():
+    """What Pyserini 2.3.0's runs score."""
+    folder = support.data("scifact")
+    queries, qrels = lb.read_queries(folder), lb.read_qrels(folder)
+    with lb.Index.build(folder, scoring="pyserini") as index:
+        for figure, options in {
+            "0.6702": {"scoring": lb.Scoring("qld", mu=1000)},
+            "0.6708": {"scoring": "bm25qs"},
+            "0.6278": {"feedback": lb.Rocchio()},
+        }.items():
+            run = index.search_many(queries, 100, **options)
+            assert f"{lb.evaluate(run, qrels, 'nDCG@10')['nDCG@10']:.4f}" == figure

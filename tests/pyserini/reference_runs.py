@@ -24,8 +24,6 @@ for folder in map(Path, sys.argv[1:]):
     autoclass("io.anserini.index.IndexCollection").main(arguments)
     searcher = LuceneSearcher(str(folder / "theirs"))
     write_run(searcher, queries, folder / "on-theirs.run")
-    searcher.set_rm3()
-    write_run(searcher, queries, folder / "rm3.run")
 
 import lucene_bm25 as lb  # noqa: E402
 

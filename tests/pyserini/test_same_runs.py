@@ -58,22 +58,12 @@ def test_in_a_jvm_that_pyserini_started(folder, run):
     assert lines(folder / run) == lines(folder / "ours.run")
 
 
-def test_rm3(folder):
-    queries, qrels = lb.read_queries(data(folder.name)), lb.read_qrels(data(folder.name))
-    run = lb.Index.open(folder / "ours").search_many(queries, 1000, feedback=lb.RM3())
-    theirs = lb.read_run(folder / "rm3.run")
-    ours, reference = (lb.evaluate(each, qrels, ["AP"])["AP"] for each in (run, theirs))
-    same = sum([h.id for h in run[id][:10]] == [h.id for h in theirs[id][:10]] for id in queries)
-    print(f"AP {ours:.4f} against {reference:.4f}; {same} of {len(queries)} top tens are equal")
-    assert abs(ours - reference) < 0.005
-    # Without feedback, AP on some collections is as near.
-    assert same >= 0.95 * len(queries)
-
-
 def test_crosscheck_against_pyserinis_run_file(folder):
     index, queries = lb.Index.open(folder / "ours"), lb.read_queries(data(folder.name))
     assert lb.crosscheck(index, queries, folder / "on-theirs.run", 1000).identical
-    assert not lb.crosscheck(index, dict([*queries.items()][:9]), folder / "rm3.run").identical
+    assert not lb.crosscheck(
+        index, dict([*queries.items()][:9]), folder / "on-theirs.run", scoring="qld"
+    ).identical
 
 
 def test_the_command_builds_via_pyserini_in_silence_and_without_java(root, python, tmp_path):

@@ -1,10 +1,14 @@
 """Pyserini's searcher on our indexes, in a JVM that we started."""
 
 import gc
+from itertools import islice
 
 import pytest
+from support import data
 
 import lucene_bm25 as lb
+from lucene_bm25 import pyserini
+from lucene_bm25.pyserini.runtime import java
 
 pytestmark = pytest.mark.pyserini
 
@@ -90,3 +94,41 @@ print(Analyzer(get_lucene_analyzer()).analyze("running dogs"))
 """
     done = python("-c", code)
     assert (done.stdout, done.stderr) == ("['run', 'dog']\n", "")
+
+
+@pytest.mark.parametrize("keep", [False, True])
+@pytest.mark.parametrize("stemmer", ["porter", "krovetz", "none"])
+def test_its_english_settings(stemmer, keep):
+    texts = [one.contents for one in islice(lb.read_corpus(data("scifact")), 100)]
+    ours = pyserini.analyzer(stemmer=stemmer, keep_stopwords=keep)
+    theirs = java("io.anserini.analysis.DefaultEnglishAnalyzer").fromArguments(stemmer, keep, None)
+    assert ours.analyze_many(texts) == [anserinis_tokens(theirs, text) for text in texts]
+    with lb.Index.build(texts, analyzer=ours, scoring="qld", via="pyserini") as index:
+        assert index.settings.positions  # Anserini cut the text itself
+        found = index.to_pyserini().search("the patient's studies")
+        assert ranking(found) == ranking(index.search("the patient's studies")) != []
+
+
+def test_its_languages():
+    text = "Les Häuser's of книгами الكتب 北京天安门 किताबें evlerinde casas বইগুলো"
+    known = java("io.anserini.analysis.AnalyzerMap")
+    lacking = []
+    for code in sorted(known.analyzerMap.keySet().toArray()):
+        try:
+            tokens = pyserini.analyzer(code).analyze(text)
+        except lb.UnsupportedError:
+            lacking.append(code)
+        else:
+            assert tokens == anserinis_tokens(known.getLanguageSpecificAnalyzer(code), text), code
+    assert lacking == ["ja", "ko", "pl", "te", "th", "uk"]
+
+
+def anserinis_tokens(analyzer, text):
+    return list(java("io.anserini.analysis.AnalyzerUtils").analyze(analyzer, text).toArray())
+
+
+def test_an_impact_index_gets_the_impact_searcher():
+    index = lb.Index.build(
+        [{"vector": {"A": 120, "##b": 3}}, {"vector": {"##b": 7}}, {"vector": {"c": 1}}]
+    )
+    assert ranking(index.to_pyserini().search("A A ##b")) == [("0", 243), ("1", 7)]
