@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import msgspec
 
 from ..analysis.located import as_tokens
 from ..documents import Document, as_id, as_ids
 from ..engine.operations import querying, reading
-from ..engine.operations.terms import Posting, Term
+from ..engine.operations.terms import Posting, Term, all_scores
 from ..errors import DamagedIndexError, InputError
 from ..results.hits import Hit
 from ..results.run import Excluded, Run
@@ -225,6 +225,14 @@ class Searcher:
         commit, request = self._request(or_everything(query), options)
         return candidates.scores(commit, request, as_ids(ids))
 
+    def scores(
+        self, query: Query, *, feedback: Feedback | None = None, **options: Unpack[SearchOptions]
+    ) -> "NDArray[np.float32]":
+        """Every document's score in the order of `ids(order="added")`; 0 for no match."""
+        import numpy as np
+
+        return np.frombuffer(all_scores(*self._request(query, options, feedback)), np.float32)
+
     def features(
         self,
         query: Query,
@@ -295,10 +303,21 @@ class Searcher:
             return whole_documents(commit, filter)
         return (found for page in pages(commit, filter, True) for found in commit.documents(*page))
 
-    def ids(self, where: Where | None = None) -> list[str]:
-        """The ids of all documents, or of those that pass a filter, in order."""
+    def ids(
+        self, where: Where | None = None, *, order: Literal["text", "added"] = "text"
+    ) -> list[str]:
+        """The ids of all documents, or of those that pass a filter.
+
+        They are sorted as text, with "10" before "2", or else in the order that they were `added`.
+        """
+        if order not in ("text", "added"):
+            raise InputError(f"order must be 'text' or 'added', not {order!r:.80}")
         commit = self._latest()
-        return sorted(id for ids, _ in pages(commit, _filter(commit, where), False) for id in ids)
+        found = (id for ids, _ in pages(commit, _filter(commit, where), False) for id in ids)
+        if order == "text":
+            return sorted(found)
+        added = postings.added_ids(commit)
+        return added if where is None else list(filter(set(found).__contains__, added))
 
     def analyze(self, text: str, field: str | None = None) -> list[str]:
         """The tokens that the index makes of a text."""

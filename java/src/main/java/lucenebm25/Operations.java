@@ -14,6 +14,7 @@ import lucenebm25.read.Documents;
 import lucenebm25.read.ExternalIndex;
 import lucenebm25.read.Inspector;
 import lucenebm25.read.Postings;
+import lucenebm25.search.AllDocuments;
 import lucenebm25.search.Candidates;
 import lucenebm25.search.Explainer;
 import lucenebm25.search.Feedback;
@@ -66,6 +67,8 @@ final class Operations {
       case "facets" -> Facets.class;
       case "suggest" -> Suggestions.class;
       // Terms and their weights
+      case "added_ids" -> AllDocuments.Ids.class;
+      case "all_scores" -> AllDocuments.Scores.class;
       case "term_page" -> Postings.TermPage.class;
       case "posting_page" -> Postings.PostingPage.class;
       case "document_terms" -> Postings.OfDocument.class;
