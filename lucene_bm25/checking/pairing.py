@@ -1,127 +1,156 @@
-"""A local index and a server's, field by field, and the query that its users would send."""
+"""Our fields and a server's, name by name, and which of them a query searches."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from ..analysis import Analyzer
+from ..dsl import Dsl
 from ..errors import InputError, UnsupportedError
-from ..search.options import SearchOptions, check_options
+from ..mapping import Field
+from ..mapping.fields import AS_ON_THE_SERVER
+from ..search.commit import Commit
+from ..search.options import SearchOptions
 from ..search.queries import Query
-from ..search.searcher import Searcher
 from ..servers.description import Described
-from ..servers.importing import local_name
 from ..servers.layout import joined
 from ..storage.settings import CONTENTS
 
-_TEXTS_PER_REQUEST = 200
+_FIELD_IN_SYNTAX = re.compile(r"([\w.]+):")
+_EXPANDING = ("prefix", "wildcard", "fuzz", "query_string")
+
+
+class Asked(NamedTuple):
+    """What a query searches: its texts by text field, and the other fields that it names.
+
+    `expands` says that it may reach other terms than those of its texts.
+    """
+
+    texts: dict[str, Any]
+    keys: list[str]
+    expands: bool = False
 
 
 class Pairing:
-    """`fields` gives the server's name for each searched field."""
+    """`commit` is a local index, or an empty one that has a server's text fields."""
 
     def __init__(
-        self, index: Searcher, server: Described, named: Mapping[str, str], options: SearchOptions
+        self, commit: Commit, server: Described, named: Mapping[str, str], options: SearchOptions
     ) -> None:
-        self.index, self.server, self.settings = index, server, index.settings
-        self.options = check_options(self.settings, **options)
-        if not self.options.scoring.is_lucene or self.options.scoring.k3 is not None:
+        self.server, self._settings = server, commit.settings
+        self._options = checked = commit.options(options)[0]
+        if not checked.scoring.is_lucene or checked.scoring.k3 is not None:
             raise UnsupportedError(
                 "servers have only Lucene's BM25, without k3; cross-check with scoring 'lucene' or"
                 " 'elasticsearch'"
             )
         for name in named:
-            self.settings.field_named(name)
-        self.fields = {
-            name: named.get(name) or self._counterpart(name) for name in self.options.weights
-        }
-        for name, field in self.fields.items():
-            if field not in server.text_fields:
-                raise InputError(
-                    f"{server.name!r} has no text field {field!r}, only {list(server.text_fields)};"
-                    f" say which one is {name!r} with server_fields (--server-fields {name}=NAME),"
-                    " or build the local index with the server's fields (--fields)"
-                )
-        self.is_combined = self.options.combine == "combined" and len(self.fields) > 1
+            self._settings.field_named(name)
+        self._names = {name: named.get(name) or self._counterpart(name) for name in commit.settings.fields}
         layout = server.layout
-        # For each field that the server holds as our tokens, its name at the time of export.
         cut = {layout.field(name): name for name in layout.pretokenized} if layout else {}
-        self.pretokenized = {
-            name: cut[field] for name, field in self.fields.items() if field in cut
+        # For each field that the server holds as our tokens, the analyzer that made them.
+        self._cut = {
+            name: layout.settings.fields[cut[field]]
+            for name, field in self._names.items()
+            if layout and field in cut
         }
-        # A server requires words field by field, and would take each of our tokens for a word.
-        is_simple = len(self.fields) == 1 and not self.pretokenized
-        self._operator = options.get("operator", "or")
-        is_alike = self.options.required is None or (self._operator == "and" and is_simple)
-        if self.options.filter or self.options.syntax or not is_alike:
-            raise UnsupportedError(
-                "a server is cross-checked without filters, syntax or minimum_should_match, and"
-                " with the 'and' operator only on one field that it analyzes itself"
-            )
 
     def _counterpart(self, name: str) -> str:
-        layout, fields = self.server.layout, self.server.text_fields
+        layout, fields = self.server.layout, self.server.definition.text_fields
         if layout and name in layout.settings.fields:
             return layout.field(name)
-        if name in fields:
-            return name
-        if name == CONTENTS:
-            filled = self.server.filled_text_fields() or list(fields)
-            return filled[0] if len(filled) == 1 else name
-        return next((field for field in fields if local_name(field) == name), name)
+        if name == CONTENTS and name not in fields:
+            filled = [own for own in fields if self.server.count({"exists": {"field": own}})]
+            return (filled or [*fields])[0] if len(filled or fields) == 1 else name
+        return next((field.name for field in fields.values() if field.local == name), name)
 
-    def query_text(self, name: str, query: Query) -> str:
-        """What the server is sent for a field."""
-        if self.server.layout and name in self.pretokenized and not isinstance(query, Mapping):
-            analyzer = self.server.layout.settings.fields[self.pretokenized[name]]
-            return joined(analyzer.analyze(query, query=True) if isinstance(query, str) else query)
-        if not isinstance(query, str):
-            raise InputError(f"the server analyzes {name!r} itself, so a query must be text")
-        return query
+    def server_name(self, name: str) -> str:
+        """The server's name for one of our text fields."""
+        field, fields = self._names[name], self.server.definition.text_fields
+        if field not in fields:
+            raise InputError(
+                f"{self.server.name!r} has no text field {field!r}, only {list(fields)}; say which"
+                f" one is {name!r} with server_fields (--server-fields {name}=NAME), or build the"
+                " local index with the server's fields (--fields)"
+            )
+        return field
 
-    def match(self, name: str, query: Query, **parameters: object) -> dict[str, Any]:
-        """The server's query on one field."""
-        return {"match": {self.fields[name]: {"query": self.query_text(name, query)} | parameters}}
+    def _field(self, name: str) -> Field | None:
+        definition = self.server.definition
+        name = name.removesuffix(AS_ON_THE_SERVER)
+        return definition.fields.get(self._names.get(name, name)) or definition.by_local_name.get(name)
 
-    def query(self, query: Query) -> dict[str, Any]:
-        """The server's query on all searched fields; it builds `multi_match` just so."""
-        weights = self.options.weights
-        if self.is_combined:
-            fields = [f"{self.fields[name]}^{weight}" for name, weight in weights.items()]
-            text = self.query_text(next(iter(weights)), query)
-            return {"combined_fields": {"query": text, "fields": fields}}
-        matches = [
-            self.match(name, query, boost=weight, operator=self._operator)
-            for name, weight in weights.items()
-        ]
-        if len(matches) == 1:
-            return matches[0]
-        return {"dis_max": {"queries": matches, "tie_breaker": self.options.tie_breaker}}
+    def has(self, name: str) -> bool:
+        """Whether the server has one of our fields."""
+        return self._field(name) is not None
+
+    def field(self, name: str) -> Field:
+        """The server's field for one of ours."""
+        return self._field(name) or self.server.definition.fields[self.server_name(name)]
+
+    def cut_by(self, name: str) -> Analyzer | None:
+        """The analyzer whose tokens the server was sent in place of a field's text, if any."""
+        return self._cut.get(name)
 
     def spelled(self, name: str, token: str) -> str:
-        """One of our tokens as the server would hold it."""
-        return joined([token]) if name in self.pretokenized else token
+        """One of our tokens as the server holds it."""
+        return joined([token]) if name in self._cut else token
 
-    def our_terms(self, name: str, text: Query) -> Counter[str]:
-        """Our tokens of a text or query, as the server would hold them."""
-        tokens = self.settings.fields[name].analyze(text) if isinstance(text, str) else text
-        return Counter(self.spelled(name, token) for token in tokens)
+    def asked(self, query: Query) -> Asked:
+        """What a query searches, by our names."""
+        options = self._options
+        if isinstance(query, Dsl):
+            return self._in_clause(query.clause)
+        expands = bool(options.syntax) or bool({"prefix", "fuzzy"} & set(options.asked))
+        names = list(options.weights)
+        if isinstance(query, str) and options.syntax:
+            names += [name for name in _FIELD_IN_SYNTAX.findall(query) if name in self._names]
+        text = [query] if isinstance(query, str) else tuple(query or ())
+        return Asked(dict.fromkeys(names, text), [], expands)
 
-    def their_terms(
-        self, name: str, texts: Sequence[str | list[str]], *, as_queries: bool = False
-    ) -> Iterable[Counter[str]]:
-        """The server's tokens of each text. Unlike `_analyze`, any reader may ask this."""
-        field, server = self.fields[name], self.server
-        described = server.text_fields[field]
-        asked = {"fields": [field], "offsets": False, "positions": False, "field_statistics": False}
-        if as_queries:
-            asked["per_field_analyzer"] = {field: described.search_analyzer}
-        for start in range(0, len(texts), _TEXTS_PER_REQUEST):
-            some = texts[start : start + _TEXTS_PER_REQUEST]
-            body = {"docs": [asked | {"doc": {described.sources[0]: text}} for text in some]}
-            for found in server.client.request("POST", server.name, "_mtermvectors", body=body)[
-                "docs"
-            ]:
-                if "error" in found:
-                    raise server.client.refusal(500, found)
-                terms = found["term_vectors"].get(field, {}).get("terms", {})
-                yield Counter({term: figures["term_freq"] for term, figures in terms.items()})
+    def _in_clause(self, clause: Any) -> Asked:
+        texts: dict[str, list[str]] = {}
+        keys: dict[str, None] = {}
+        mapping = self._settings.mapping
+        for pattern, text in _mentions(clause, ["*"]):
+            fits = re.compile(".*".join(map(re.escape, pattern.partition("^")[0].split("*"))))
+            for field in self.server.definition.fields.values():
+                root = self.server.definition.root(field)
+                ours = next((own for own, name in self._names.items() if name == root.name), None)
+                if not fits.fullmatch(field.name):
+                    continue
+                if ours:
+                    texts.setdefault(ours, []).extend([] if text is None else [text])
+                elif "*" not in pattern and (not mapping or field.local in mapping.by_local_name):
+                    keys[field.local] = None
+        expands = any(word in str(clause) for word in _EXPANDING) or not all(texts.values())
+        return Asked(texts, [] if self.server.layout else list(keys), expands)
+
+
+def _mentions(value: Any, default: Sequence[str]) -> Iterator[tuple[str, str | None]]:
+    """The names or patterns that may be fields of a clause, each with any text for it.
+
+    It reads any clause, as two servers may be compared on those that we cannot run.
+    """
+    if isinstance(value, list):
+        for item in value:
+            yield from _mentions(item, default)
+    if not isinstance(value, dict):
+        return
+    for key, inner in value.items():
+        if not isinstance(inner, dict):
+            yield from [(inner, None)] if key == "field" and isinstance(inner, str) else []
+            yield key, None
+        elif key in ("multi_match", "combined_fields", "query_string", "simple_query_string"):
+            text = str(inner.get("query", ""))
+            names = inner.get("fields") or inner.get("default_field") or default
+            names = [names] if isinstance(names, str) else list(names)
+            names += _FIELD_IN_SYNTAX.findall(text) if key == "query_string" else []
+            yield from ((name, text) for name in names)
+        elif key.startswith("match"):
+            for name, own in inner.items():
+                yield name, str(own.get("query", "") if isinstance(own, dict) else own)
+        else:
+            yield key, None
+        yield from _mentions(inner, default)

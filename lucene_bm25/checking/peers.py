@@ -22,20 +22,20 @@ _Hits: TypeAlias = Mapping[str, Sequence[Hit]]
 _FEWEST_DECIMALS, _MOST_DECIMALS = 4, 9
 _COMMON_SCORINGS = [
     *map(Scoring, ("pyserini", "lucene", "elasticsearch", "textbook")),
-    Scoring("lucene", 1.5, 0.75),  # bm25s
+    *map(Scoring, ("bm25s", "qld", "bm25qs")),
     Scoring("pyserini", 0.82, 0.68),  # Pyserini's command, on MS MARCO passages
 ]
 
 
 def against_pyserini(
-    index: Searcher, queries: Mapping[str, Query], k: int, options: SearchOptions
+    index: Searcher, queries: Mapping[str, Query], k: int, tolerance: float, options: SearchOptions
 ) -> Report:
     """Pyserini searches the same index. It rounds its scores, so ours are rounded its way too."""
     from ..pyserini.searching import pyserini_rankings
 
     ours, commit = index.search_many(queries, k, **options), index._latest()
     theirs = pyserini_rankings(commit, queries, k, commit.options(options)[0])
-    return with_causes(compare_runs(_adjusted(ours), theirs, k, lambda *_: {}), {})
+    return with_causes(compare_runs(_adjusted(ours), theirs, k, lambda *_: {}, tolerance), {})
 
 
 def against_run(
@@ -43,6 +43,7 @@ def against_run(
     queries: Mapping[str, Query],
     run: Rankings | str | os.PathLike[str],
     k: int,
+    tolerance: float,
     options: SearchOptions,
 ) -> Report:
     """Scores agree if they do to the run's last decimal, either raw or with Pyserini's rounding."""
@@ -52,7 +53,7 @@ def against_run(
     # Nothing can be said about ranks below those of the run.
     k = min(k, max((len(given._scores(id)) for id in given), default=k)) or k
     theirs = {id: given[id][:k] for id in queries if id in given}
-    check = _RunCheck(index, theirs, k, _tolerance(theirs))
+    check = _RunCheck(index, theirs, k, _rounding(theirs), tolerance)
     report = check.compare(queries, options)
     differing = {one.query_id: queries[one.query_id] for one in report.differences}
     causes: dict[str, list[Cause]] = {id: list(check.plain_causes(id)) for id in differing}
@@ -68,6 +69,7 @@ class _RunCheck(NamedTuple):
     searcher: Searcher
     theirs: _Hits
     k: int
+    rounding: float
     tolerance: float
 
     def compare(
@@ -87,15 +89,15 @@ class _RunCheck(NamedTuple):
                 id: self._snapped(id, [hit for hit in hits if not drop_self or hit.id != id])
                 for id, hits in form.items()
             }
-            reports.append(compare_runs(ours, self.theirs, self.k, rescore))
-        return max(reports, key=lambda report: (report.identical_queries, report.identical_scores))
+            reports.append(compare_runs(ours, self.theirs, self.k, rescore, self.tolerance))
+        return max(reports, key=lambda report: (-len(report.differences), report.identical_scores))
 
     def _snapped(self, query_id: str, hits: Sequence[Hit]) -> list[Hit]:
         """Our hits, with the run's score wherever that is ours as the run would print it."""
         printed = {hit.id: hit.score for hit in self.theirs.get(query_id, ())}
         return [
             Hit(hit.id, printed[hit.id], hit.rank)
-            if abs(printed.get(hit.id, math.inf) - hit.score) <= self.tolerance
+            if abs(printed.get(hit.id, math.inf) - hit.score) <= self.rounding
             else hit
             for hit in hits
         ]
@@ -134,11 +136,9 @@ def _other_settings(
     own = index._latest().options(options)[0].scoring
     for scoring in _COMMON_SCORINGS:
         if scoring != own:
-            flags = f"--scoring {scoring.name} --k1 {scoring.k1:g} --b {scoring.b:g}"
-            evidence = (
-                f"the rankings agree under {scoring.name}, k1 {scoring.k1:g}, b {scoring.b:g}"
-            )
-            cause = Cause("scoring", evidence, f"search with that scoring ({flags})")
+            flags = "".join(f" --{name} {own:g}" for name, own in scoring.parameters.items())
+            remedy = f"search with that scoring (--scoring {scoring.name}{flags})"
+            cause = Cause("scoring", f"the rankings agree under {scoring}", remedy)
             yield cause, {**options, "scoring": scoring}, False
 
 
@@ -152,7 +152,7 @@ def _adjusted(run: Run) -> _Hits:
     }
 
 
-def _tolerance(rankings: _Hits) -> float:
+def _rounding(rankings: _Hits) -> float:
     """Half a unit of the last decimal that the scores have, and a little for the arithmetic."""
     scores = {hit.score for hits in rankings.values() for hit in hits}
     for decimals in range(_FEWEST_DECIMALS, _MOST_DECIMALS + 1):

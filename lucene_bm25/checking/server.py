@@ -1,64 +1,193 @@
-"""The cross-check against Elasticsearch or OpenSearch. It only reads."""
+"""The cross-check against Elasticsearch or OpenSearch, of a local index or of another server."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 
-from .. import engine
 from ..results.hits import Hit
-from ..search.options import SearchOptions
-from ..search.queries import Query
-from ..search.searcher import Searcher
-from ..servers import ServerIndex
-from . import server_causes
+from ..scoring import Scoring
 from .agreement import compare_runs
-from .pairing import Pairing
-from .report import Report, unexplained, with_causes
-from .server_diagnosis import Diagnosis
+from .causes import INCOMPARABLE, Causes
+from .diagnosis import Diagnosis
+from .local_side import LocalSide
+from .pairing import Asked
+from .report import Cause, Difference, Report, unexplained, with_causes
+from .server_side import ServerSide, Shard
+from .sides import Side
+
+Rankings = Mapping[str, Sequence[Hit]]
 
 
-def against_server(
-    index: Searcher,
-    queries: dict[str, Query],
-    server: ServerIndex,
-    k: int,
-    dfs: bool,
-    server_fields: Mapping[str, str],
-    options: SearchOptions,
-) -> Report:
-    """Compare the rankings, and look for causes only if any differ."""
-    pairing = Pairing(index, server._index, server_fields, options)
+@dataclass
+class Check:
+    """`dfs` has shards pool their statistics, and `asked` tells what each query searches."""
 
-    def ask(ids: list[str], pooled: bool) -> dict[str, list[Hit]]:
-        bodies = [{"query": pairing.query(queries[id]), "size": k, "_source": False} for id in ids]
-        answers = pairing.server.search(
-            bodies, dfs=pooled, lean=True, threads=engine.thread_count(None)
-        )
-        return {
-            id: [Hit(hit["_id"], hit["_score"], rank) for rank, hit in enumerate(hits, 1)]
-            for id, hits in zip(ids, answers, strict=True)
-        }
+    ours: Side
+    theirs: ServerSide
+    asked: Mapping[str, Asked]
+    k: int
+    dfs: bool
+    tolerance: float
 
-    def rescore(query_id: str, ids: list[str]) -> dict[str, float]:
-        held = [id for id in ids if id in index]
-        return dict(zip(held, index.score(queries[query_id], held, **options), strict=True))
+    def run(self, server_statistics: bool, theirs: Rankings | None = None) -> Report:
+        """Compare the rankings, and look for causes only if any differ."""
+        ids = list(self.asked)
+        theirs = self.theirs.rankings(ids, self.k, self.dfs) if theirs is None else theirs
+        if server_statistics and isinstance(self.ours, LocalSide):
+            report = self._recomputed(self.ours, theirs, self.dfs)
+            return with_causes(report, self._beside_statistics(report))
+        ours = self.ours.rankings(ids, self.k, self.dfs)
+        report = self._compare(self.ours, ours, theirs, self.dfs)
+        if not report.differences:
+            return with_causes(report, {})
+        theirs = {one.query_id: theirs[one.query_id] for one in report.differences}
+        found = self._causes(report, ours, theirs)
+        if isinstance(self.ours, LocalSide):
+            left = self._recomputed(self.ours, theirs, self.dfs).differences
+            report.accounted_for = len(theirs) - len(left)
+        return with_causes(report, found)
 
-    ours, theirs = index.search_many(queries, k, **options), ask(list(queries), dfs)
-    report = compare_runs(ours, theirs, k, rescore)
-    if report.identical:
-        return report
-    differing = [difference.query_id for difference in report.differences]
-    rest, by_shard = report.differences, []
-    if pairing.server.shards > 1 and not dfs:
-        pooled = ask(differing, True)
-        rest = compare_runs({id: ours[id] for id in differing}, pooled, k, rescore).differences
-        by_shard = [id for id in differing if _scores(pooled[id]) != _scores(theirs[id])]
-    found = Diagnosis(pairing).causes(rest, queries) if rest else {}
-    if pairing.is_combined and pairing.server.shards > 1:
-        clue = "servers score combined fields exactly only on one shard"
-        found |= {one.query_id: [unexplained(one, clue)] for one in rest if not found[one.query_id]}
-    for id in by_shard:
-        found.setdefault(id, []).append(server_causes.shards(pairing.server.shards))
-    return with_causes(report, found)
+    def _compare(self, side: Side, ours: Rankings, theirs: Rankings, pooled: bool) -> Report:
+        rescore = partial(side.rescore, pooled=pooled)
+        return compare_runs({id: ours[id] for id in theirs}, theirs, self.k, rescore, self.tolerance)
+
+    def _wording(self, report: Report) -> Causes:
+        enough = 2 * report.largest_difference or 0.01
+        step = math.pow(10, math.floor(math.log10(enough)))
+        return Causes(self.ours, self.theirs, min(1, math.ceil(enough / step) * step))
+
+    def _causes(self, report: Report, ours: Rankings, theirs: Rankings) -> dict[str, list[Cause]]:
+        ids, wording = list(theirs), self._wording(report)
+        found: dict[str, list[Cause]] = {id: [] for id in ids}
+        pooled = [ours, theirs]
+        for at, side in enumerate((self.ours, self.theirs)):
+            if side.shards > 1 and not self.dfs:
+                alone, pooled[at] = pooled[at], side.rankings(ids, self.k, True)
+                for id in ids:
+                    if _scores(alone[id]) != _scores(pooled[at][id]):
+                        found[id].append(wording.shards(side.label, side.shards))
+        if rest := self._compare(self.ours, pooled[0], pooled[1], True).differences:
+            diagnosis = Diagnosis(self.ours, self.theirs, rest, self.asked, wording)
+            named = diagnosis.causes()
+            for id, cause in self._remainder(diagnosis, rest, named, pooled[1], wording):
+                if cause.name == "per-shard statistics":
+                    found[id].clear()  # pooling is no remedy for this query
+                named[id].append(cause)
+            found = {id: named.get(id, []) + causes for id, causes in found.items()}
+        return found
+
+    def _remainder(
+        self,
+        diagnosis: Diagnosis,
+        rest: Sequence[Difference],
+        named: Mapping[str, list[Cause]],
+        pooled: Rankings,
+        wording: Causes,
+    ) -> Iterable[tuple[str, Cause]]:
+        """Undoes the named causes as far as that can be done here, and tells what is left."""
+        survey, ours = diagnosis.survey, self.ours
+        clue = "" if survey.compares_text else "texts were not compared, as one side lacks them"
+        clue = clue or ("" if survey.is_whole else "only a sample of the documents was compared")
+        checked = [
+            one.query_id
+            for one in rest
+            if not any(cause.name in INCOMPARABLE for cause in named[one.query_id])
+        ]
+        similarities = {self.theirs.traits(name).similarity for name in diagnosis.fields}
+        if any(cause.name in ("k1 or b", "(k1+1) factor") for id in checked for cause in named[id]):
+            theirs, *others = similarities
+            if isinstance(ours, LocalSide) and theirs.is_bm25 and not others:
+                scoring = Scoring(theirs.name, *theirs.parameters)
+                ours = LocalSide(ours.index, ours.queries, {**ours.options, "scoring": scoring})
+            else:
+                checked = []
+        left: dict[str, Difference] = {}
+        if checked and isinstance(ours, LocalSide):
+            known = survey.missing.ids | survey.extra.ids | survey.changed.ids
+            left = self._beyond(ours, {id: pooled[id] for id in checked}, True, known)
+            if left and self.theirs.shards > 1:
+                alone = self.theirs.rankings(list(left), self.k, False)
+                for id in left.keys() - self._beyond(ours, alone, False, known).keys():
+                    del left[id]
+                    yield id, wording.unpooled(self.theirs.shards)
+        for one in rest:
+            id = one.query_id
+            if id in left:
+                yield id, unexplained(left[id], clue)
+            elif not named[id]:
+                yield id, self._by_statistics(one, id in checked, clue, wording)
+
+    def _by_statistics(self, one: Difference, agrees: bool, clue: str, wording: Causes) -> Cause:
+        """For a difference that no text field shows the reason of."""
+        if agrees and self.ours.is_local:
+            if self.theirs.is_filtered:
+                return wording.filtered(self.theirs)
+            for side in (self.theirs, self.ours):
+                if side.deleted():
+                    return wording.deleted(side)
+            clue = clue or "it vanishes under the server's own statistics"
+        return unexplained(one, clue)
+
+    def _beyond(
+        self, ours: LocalSide, theirs: Rankings, pooled: bool, known: Mapping[str, None]
+    ) -> dict[str, Difference]:
+        """The queries with a hit of theirs, not among the `known`, that we score otherwise."""
+        held = {id: [hit for hit in hits if hit.id not in known] for id, hits in theirs.items()}
+        scored = self._scored_as(ours, held, pooled)
+        report = compare_runs(scored, held, self.k, lambda *_: {}, self.tolerance)
+        return {one.query_id: one for one in report.differences}
+
+    def _recomputed(self, ours: LocalSide, theirs: Rankings, pooled: bool) -> Report:
+        """The comparison under the server's statistics.
+
+        Which shard would hold a local document is not known. So where each shard scores by itself,
+        the server's hits are scored here, and no others are looked for.
+        """
+        if self.theirs.shards > 1 and not pooled:
+            scored = self._scored_as(ours, theirs, pooled)
+            return compare_runs(scored, theirs, self.k, lambda *_: {}, self.tolerance)
+        side = self._under(ours, ours.scored_terms(list(theirs)), None)
+        return self._compare(side, side.rankings(list(theirs), self.k), theirs, pooled)
+
+    def _scored_as(self, ours: LocalSide, theirs: Rankings, pooled: bool) -> Rankings:
+        """The server's hits, with the scores that they have here under its statistics."""
+        terms = ours.scored_terms(list(theirs))
+        ids = list({hit.id: 0 for hits in theirs.values() for hit in hits})
+        scores: dict[str, dict[str, float]] = {id: {} for id in theirs}
+        shards = [*self.theirs.all_shards()] if self.theirs.shards > 1 and not pooled else [None]
+        for shard in shards:
+            if held := self.theirs.held_by(shard, ids) if shard else set(ids):
+                side = self._under(ours, terms, shard)
+                for id, hits in theirs.items():
+                    scores[id] |= side.rescore(id, [hit.id for hit in hits if hit.id in held])
+        return {id: [Hit(*hit, 0) for hit in own.items()] for id, own in scores.items()}
+
+    def _under(
+        self, ours: LocalSide, terms: Mapping[str, list[str]], shard: Shard | None
+    ) -> LocalSide:
+        fields = [name for name in terms if self.theirs.pairing.has(name)]
+        return ours.under({name: self.theirs.statistics(name, terms[name], shard) for name in fields})
+
+    def _beside_statistics(self, report: Report) -> dict[str, list[Cause]]:
+        """The causes that the server's statistics do not undo."""
+        if not report.differences:
+            return {}
+        wording = self._wording(report)
+        named: dict[str, list[Cause]] = {one.query_id: [] for one in report.differences}
+        is_sample = isinstance(self.ours, LocalSide) and self.ours.is_sample
+        if not is_sample:
+            found = Diagnosis(self.ours, self.theirs, report.differences, self.asked, wording)
+            named = found.causes(with_statistics=False)
+        if self.dfs and self.theirs.shards > 1 and isinstance(self.ours, LocalSide):
+            rest = [id for id, causes in named.items() if not causes]
+            left = self._beyond(self.ours, self.theirs.rankings(rest, self.k, False), False, {})
+            named |= {id: [wording.unpooled(self.theirs.shards)] for id in rest if id not in left}
+        for id, causes in named.items():
+            if is_sample and not causes and self.asked[id].expands:
+                causes.append(wording.sample())
+        return named
 
 
-def _scores(hits: list[Hit]) -> list[float]:
+def _scores(hits: Sequence[Hit]) -> list[float]:
     return [hit.score for hit in hits]

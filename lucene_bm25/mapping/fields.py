@@ -11,6 +11,10 @@ from . import dates
 Kind: TypeAlias = Literal["text", "keyword", "boolean", "integer", "float", "date", "other"]
 
 KEYWORD_ANALYZER = "_keyword"
+# Holds the names of the fields that a document has a value in.
+EXISTS_FIELD = "mapped.exists"
+# The ending of a hidden field that only a copy has; see `_hidden`.
+AS_ON_THE_SERVER = "._terms"
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("text", "match_only_text", "search_as_you_type"), "text"),
     **dict.fromkeys(("keyword", "constant_keyword"), "keyword"),
@@ -171,6 +175,8 @@ def _hidden(field: Field) -> Iterator[Field]:
         yield hidden(
             "_index_prefix", shingles=most, prefixes=(1, _LONGEST_TYPED_PREFIX), norms=False
         )
+    if field.type == "match_only_text":  # without the frequencies that come with our positions
+        yield hidden(AS_ON_THE_SERVER[1:], index_options="docs")
     if field.options.get("index_phrases"):
         yield hidden("_index_phrase", shingles=2)
     if (lengths := field.options.get("index_prefixes")) is not None:

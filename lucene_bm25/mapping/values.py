@@ -41,6 +41,11 @@ def as_boolean(value: Any) -> bool:
     return _BOOLEANS[as_text(value)]
 
 
+def boolean_term(value: Any) -> str:
+    """Servers index a boolean as a letter, and score it as a term."""
+    return "T" if as_boolean(value) else "F"
+
+
 def as_number(value: Any) -> Decimal:
     """Exactly, as a long has more digits than a float. Else a ValueError."""
     try:

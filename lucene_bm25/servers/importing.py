@@ -1,25 +1,27 @@
 """A server's index as the input of `Index.build`."""
 
 import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import msgspec
 
-from ..analysis import Analyzer
+from ..analysis import AnalyzerLike
 from ..documents import Document
 from ..errors import InputError, ServerError, UnsupportedError
+from ..mapping import Field, ServerMapping
 from ..scoring import Scoring
-from ..storage.settings import CONTENTS
-from .client import native_scoring
+from ..storage.settings import CONTENTS, Fields
 from .description import Described
 
-Source = tuple[Iterator[Document], dict[str, Any]]
 
-# Names that mean something else in a local index.
-_RESERVED = (CONTENTS, "id", "raw", "parent")
-# The field that a hit shows as its text; failing these, the longest.
-_MAIN_TEXT = (CONTENTS, "text", "body", "content")
+class Copy(NamedTuple):
+    """The documents, and the arguments of `Index.build` that give them the server's scores."""
+
+    documents: Iterator[Document]
+    fields: dict[str, AnalyzerLike]
+    scoring: Scoring
+    mapping: ServerMapping | None
 
 
 def exported_document(id: str, source: dict[str, Any]) -> Document:
@@ -31,90 +33,115 @@ def exported_document(id: str, source: dict[str, Any]) -> Document:
         raise ServerError(f"document {id!r} on the server is not in our form: {error}") from None
 
 
-def as_source(index: Described) -> Source:
-    """The documents, and the options of `Index.build` that give the server's scores."""
-    stored = index.mapping.get("_source", {})
-    if not stored.get("enabled", True):
+def copy_of(index: Described, analyzer: AnalyzerLike | None, fields: Fields | None, ids: Iterable[str] | None = None) -> Copy:
+    """`analyzer` stands in for the server's, and `fields` are the text fields to index.
+
+    With `ids`, the copy has only those documents.
+    """
+    if not index.mapping.get("_source", {}).get("enabled", True):
         raise UnsupportedError(f"{index.name!r} keeps no _source, so its text cannot be read")
-    if stored.get("includes") or stored.get("excludes"):
-        _warn(f"{index.name!r} keeps only a part of each _source, so text may be missing")
-    if layout := index.layout:
-        if layout.settings.passages:
-            _warn(f"{index.name!r} holds passages; in the copy each is a document of its own")
-        options: dict[str, Any] = {
-            "fields": dict(layout.settings.fields),
-            "scoring": _scoring(index, [layout.field(name) for name in layout.settings.fields]),
-        }
-        documents = (exported_document(*found) for found in index.sources())
-    else:
-        names = _local_names(index)
-        options = {
-            "fields": {name: _analyzer(index, field) for field, name in names.items()},
-            "scoring": _scoring(index, list(names)),
-        }
-        documents = (_document(index, names, *found) for found in index.sources())
-    if list(options["fields"]) == [CONTENTS]:
-        options["analyzer"] = options.pop("fields")[CONTENTS]
-    return documents, options
+    names = [fields] if isinstance(fields, str) else fields
+    chosen = names if names is None or isinstance(names, Mapping) else dict.fromkeys(names)
+    if index.layout is None:
+        mapping, analyzers = reproduced(index, analyzer, chosen)
+        documents = _without_repeats(index, mapping, ids)
+        return Copy(documents, analyzers, mapping.default_scoring, mapping)
+    settings = index.layout.settings
+    if settings.passages:
+        warnings.warn(
+            f"{index.name!r} holds passages; in the copy each is a document of its own",
+            stacklevel=2,
+        )
+    main = settings.field_named(None)
+    scoring = index.scoring(index.layout.field(main))
+    if scoring is None:
+        raise UnsupportedError(f"the similarity of {index.name!r} is no longer BM25")
+    analyzers = {
+        name: own or analyzer or settings.fields.get(name, settings.fields[main])
+        for name, own in (dict.fromkeys(settings.fields) if chosen is None else chosen).items()
+    }
+    return Copy((exported_document(*found) for found in index.sources_of(ids)), analyzers, scoring, None)
 
 
-def _local_names(index: Described) -> dict[str, str]:
-    """Our name for each of the server's text fields that holds any text."""
-    fields = index.filled_text_fields()
-    if not index.text_fields:
+def reproduced(
+    index: Described,
+    analyzer: AnalyzerLike | None = None,
+    chosen: Mapping[str, AnalyzerLike | None] | None = None,
+) -> tuple[ServerMapping, dict[str, AnalyzerLike]]:
+    """The mapping of a copy, and the analyzer of each of its text fields.
+
+    A field that cannot be reproduced is refused, unless it is not among the `chosen` ones.
+    """
+    mapping = index.definition
+    if not mapping.text_fields:
         raise UnsupportedError(f"{index.name!r} has no text field")
-    if len(fields) <= 1:
-        return {(fields or list(index.text_fields))[0]: CONTENTS}
-    return {field: local_name(field) for field in fields}
+    wanted = dict.fromkeys(mapping.text_fields) if chosen is None else _named(index, chosen)
+    analyzers: dict[str, AnalyzerLike] = {}
+    left_out, refused = [], {}
+    for name, field in mapping.fields.items():
+        if name != field.name or field.parent or (field.obstacle and not field.is_text):
+            continue
+        own = wanted.get(name) or analyzer if field.is_text else None
+        if field.is_text and name not in wanted:
+            left_out.append(name)
+        elif reason := _obstacle(index, field, has_analyzer=own is not None):
+            left_out.append(name)
+            if field.is_text or chosen is None:
+                refused[name] = reason
+        elif field.is_text:
+            analyzers[field.local] = own or mapping.analyzer(field)  # type: ignore[assignment]
+    if refused:
+        reasons = "; ".join(f"the field {name!r}, as {why}" for name, why in refused.items())
+        rest = [name for name in wanted if name not in refused]
+        way_out = f". To copy it without, pass fields={rest}" if rest else ""
+        raise UnsupportedError(f"a copy of {index.name!r} cannot reproduce {reasons}{way_out}")
+    if not analyzers:
+        raise InputError("fields must name at least one field")
+    return mapping.without(left_out), analyzers
 
 
-def local_name(field: str) -> str:
-    """Our name for one of a server's several text fields."""
-    is_reserved = field in _RESERVED or field.startswith(("meta.", "length."))
-    return f"server_{field}" if is_reserved else field
+def _named(
+    index: Described, chosen: Mapping[str, AnalyzerLike | None]
+) -> dict[str, AnalyzerLike | None]:
+    fields = index.definition.text_fields
+    names = {field.local: name for name, field in fields.items()} | {name: name for name in fields}
+    if len(fields) == 1:
+        names.setdefault(CONTENTS, *fields)
+    if unknown := [name for name in chosen if name not in names]:
+        raise InputError(f"{index.name!r} has no text field {unknown[0]!r}, only {list(fields)}")
+    return {names[name]: own for name, own in chosen.items()}
 
 
-def _document(index: Described, names: dict[str, str], id: str, source: dict[str, Any]) -> Document:
-    texts = {name: "\n".join(index.texts(source, field)) for field, name in names.items()}
-    metadata = dict(source)
-    for field, name in names.items():
-        paths = index.text_fields[field].sources
-        if name in (CONTENTS, "title", "text"):
-            metadata = {key: value for key, value in metadata.items() if key not in paths}
-        elif paths != [name] or (texts[name] and name not in source):
-            metadata[name] = texts[name]
-    title = texts.pop("title", "")
-    main = next((texts[name] for name in _MAIN_TEXT if name in texts), None)
-    return Document(id, max(texts.values(), key=len) if main is None else main, title, metadata)
+def _obstacle(index: Described, field: Field, has_analyzer: bool) -> str:
+    def traits(mapping: ServerMapping) -> object:
+        own = mapping.fields[field.name]
+        options = {key: value for key, value in own.options.items() if key != "fields"}
+        analyzer = None if has_analyzer else mapping.analyzer(own)
+        similarity = mapping.similarity(own) if own.kind in ("text", "keyword") else None
+        return options, own.sources, analyzer, similarity
 
-
-def _analyzer(index: Described, field: str) -> Analyzer:
-    name, searching = index.text_fields[field].analyzer, index.text_fields[field].search_analyzer
-    if searching != name:
-        _warn(f"the server cuts queries on {field!r} with {searching!r}; we cut them like the text")
-    definition = index.analyzers.get(name, {"type": name})
+    if field.obstacle:
+        return field.obstacle
+    if field.analyzer != field.search_analyzer == "_whitespace" and "normalizer" in field.options:
+        return "it has both a normalizer and split_queries_on_whitespace"
     try:
-        analyzer = Analyzer(definition["type"]) if list(definition) == ["type"] else None
-    except (InputError, UnsupportedError):
-        analyzer = None
-    if analyzer and analyzer.server_name == definition["type"]:
-        return analyzer
-    _warn(
-        f"the server's analyzer {name!r} of {field!r} has no equal here, so scores will differ;"
-        " 'standard' is used unless you name another"
-    )
-    return Analyzer("standard")
+        joined = traits(index.definition)
+        for part in index.parts[1:]:
+            if field.name in part.definition.fields and traits(part.definition) != joined:
+                return f"{part.name!r} maps it differently from the other indexes"
+    except (UnsupportedError, InputError) as error:
+        return str(error)
+    return ""
 
 
-def _scoring(index: Described, fields: list[str]) -> Scoring:
-    first, *others = map(index.scoring, fields)
-    if first is None:
-        kind = index.similarity(fields[0])["type"]
-        _warn(f"the server's {kind} similarity has no equal here; BM25 is used")
-    elif any(other != first for other in others):
-        _warn(f"the server's fields differ in similarity; all get that of {fields[0]!r}")
-    return first or Scoring(native_scoring(index.settings))
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=2)
+def _without_repeats(index: Described, mapping: ServerMapping, ids: Iterable[str] | None) -> Iterator[Document]:
+    seen: set[str] = set()
+    for id, source in index.sources_of(ids):
+        if len(index.parts) > 1:
+            if id in seen:
+                raise UnsupportedError(
+                    f"several indexes of {index.name!r} hold the id {id!r}, and a copy holds an id"
+                    " once; copy them one by one"
+                )
+            seen.add(id)
+        yield mapping.document(id, source)

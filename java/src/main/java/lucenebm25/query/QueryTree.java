@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.TreeSet;
 import lucenebm25.read.Commit;
 import lucenebm25.util.Failure;
@@ -22,9 +23,14 @@ import org.apache.lucene.search.PrefixQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.QueryVisitor;
 import org.apache.lucene.search.ScoreMode;
+import org.apache.lucene.search.ConstantScoreQuery;
+import org.apache.lucene.search.FuzzyQuery;
+import org.apache.lucene.search.MultiPhraseQuery;
+import org.apache.lucene.search.SynonymQuery;
 import org.apache.lucene.search.TermQuery;
+import org.apache.lucene.util.BytesRef;
 
-/** A query as nested lists, [kind, arguments...], from which Python asks a server for the same. */
+/** A query as a tree of dsl/tree.py, from which Python asks a server for the same. */
 public final class QueryTree {
   private final Plan plan;
 
@@ -66,22 +72,54 @@ public final class QueryTree {
     } else if (query instanceof CombinedFieldQuery) {
       TreeSet<Term> terms = new TreeSet<>();
       query.visit(QueryVisitor.termCollector(terms));
-      return List.of("combined", terms.first().field(), terms.first().bytes());
+      List<?> weights = plan.searched.stream().map(own -> List.of(own.name(), own.weight())).toList();
+      return List.of("combined", terms.first().bytes(), weights);
     } else if (query instanceof RequiredWords words) {
+      // Inside a function score without functions, lest these terms merge with the scoring ones.
       Query matcher = words.createWeight(plan.searcher, ScoreMode.COMPLETE, 1).getQuery();
-      return List.of("required", of(matcher));
-    } else if (query instanceof MatchNoDocsQuery) {
-      return List.of("bool", List.of(), 0);
+      return Arrays.asList("functions", of(matcher), List.of(), "first", "multiply", 1f, null);
+    } else if (query instanceof ConstantScoreQuery constant) {
+      return List.of("constant", of(constant.getQuery()));
+    } else if (query instanceof CompletionsQuery completions) {
+      Set<Term> others = new TreeSet<>();
+      completions.visit(QueryVisitor.termCollector(others));
+      BooleanQuery.Builder any = new BooleanQuery.Builder();
+      others.forEach(term -> any.add(new TermQuery(term), BooleanClause.Occur.SHOULD));
+      any.add(new PrefixQuery(completions.prefix()), BooleanClause.Occur.SHOULD);
+      return List.of("constant", of(any.build()));
+    } else if (query instanceof SynonymQuery synonyms) {
+      return List.of("synonyms", synonyms.getField(), bytes(synonyms.getTerms()));
     } else if (query instanceof PhraseQuery phrase) {
-      List<?> terms = Arrays.stream(phrase.getTerms()).map(Term::bytes).toList();
-      List<?> positions = Arrays.stream(phrase.getPositions()).boxed().toList();
-      return List.of("phrase", phrase.getField(), terms, positions, phrase.getSlop());
+      List<?> terms = Arrays.stream(phrase.getTerms()).map(term -> List.of(term.bytes())).toList();
+      return List.of("phrase", phrase.getField(), terms, boxed(phrase.getPositions()), phrase.getSlop());
+    } else if (query instanceof MultiPhraseQuery phrase) {
+      Term[][] stacks = phrase.getTermArrays();
+      List<?> terms = Arrays.stream(stacks).map(stack -> bytes(List.of(stack))).toList();
+      return List.of("phrase", stacks[0][0].field(), terms, boxed(phrase.getPositions()), phrase.getSlop());
     } else if (query instanceof PrefixQuery prefix) {
-      return List.of("prefix", prefix.getField(), prefix.getPrefix().bytes());
+      return List.of("pattern", prefix.getField(), "prefix", prefix.getPrefix().bytes());
+    } else if (query instanceof FuzzyQuery fuzzy) {
+      return List.of(
+          "fuzzy",
+          fuzzy.getField(),
+          fuzzy.getTerm().bytes(),
+          fuzzy.getMaxEdits(),
+          fuzzy.getPrefixLength(),
+          FuzzyQuery.defaultMaxExpansions,
+          fuzzy.getTranspositions());
+    } else if (query instanceof MatchNoDocsQuery) {
+      return List.of("nothing");
     } else if (query instanceof MatchAllDocsQuery) {
-      return List.of("all");
+      return List.of("everything");
     }
-    throw Failure.unsupported(
-        "a server expands a fuzzy term shard by shard, so it cannot score one as we do");
+    throw Failure.unsupported("a server cannot be asked for " + query);
+  }
+
+  private static List<BytesRef> bytes(List<Term> terms) {
+    return terms.stream().map(Term::bytes).toList();
+  }
+
+  private static List<Integer> boxed(int[] positions) {
+    return Arrays.stream(positions).boxed().toList();
   }
 }

@@ -1,0 +1,158 @@
+"""The causes of differences from a server: each one's name, evidence and remedy.
+
+`ours` is a local index, or the first of two servers, so remedies depend on which it is.
+"""
+
+from collections import Counter
+from collections.abc import Collection
+from itertools import islice
+
+from ..mapping.similarities import Similarity
+from .report import Cause
+from .sides import Side, Traits
+
+# Those after which the two sides may index or score a text differently.
+INCOMPARABLE = ("different tokens", "similarity", "field options")
+_USE_THEIRS = "score with the server's own statistics: server_statistics=True (--server-statistics)"
+_COPY = "check a copy of the server's index instead, which takes this over: Index.build(URL)"
+
+
+class Causes:
+    """`tolerance` is one under which the rankings would agree, if they share their hits."""
+
+    def __init__(self, ours: Side, theirs: Side, tolerance: float) -> None:
+        self._we, self._they, self._is_local = ours.label, theirs.label, ours.is_local
+        loosely = f"nothing needs mending; compare within tolerance={tolerance:g} (--tolerance)"
+        self._statistics = _USE_THEIRS if ours.is_local else loosely
+
+    def factor(self, theirs: Similarity) -> Cause:
+        """One side multiplies by k1 + 1."""
+        has_it = theirs.name == "elasticsearch"
+        one, other = (self._they, self._we) if has_it else (self._we, self._they)
+        remedy = (
+            f"search with scoring={theirs.name!r} (--scoring {theirs.name})"
+            if self._is_local
+            else f"give the index on {other} the similarity type LegacyBM25"
+        )
+        return Cause(
+            "(k1+1) factor",
+            f"{one} multiplies every term's score by (k1 + 1), and {other} does not",
+            f"{remedy}; the factor itself changes no order of plain matches",
+        )
+
+    def parameters(self, field: str, ours: Similarity, theirs: Similarity, is_sole: bool) -> Cause:
+        """BM25 has other parameters. `is_sole`: all compared fields have the same ones."""
+        (k1, b), (our_k1, our_b) = theirs.parameters, ours.parameters
+        scoring = f"search with Scoring({theirs.name!r}, k1={k1:g}, b={b:g}) (--k1 {k1:g} --b {b:g})"
+        return Cause(
+            "k1 or b",
+            f"{self._they} scores {field!r} with k1={k1:g} and b={b:g}, and {self._we} with"
+            f" k1={our_k1:g} and b={our_b:g}",
+            scoring if self._is_local and is_sole else self._same("similarity"),
+        )
+
+    def _same(self, setting: str) -> str:
+        if self._is_local:
+            return f"{_COPY}, with no analyzer or scoring of your own"
+        return f"give the field the same {setting} on both servers"
+
+    def similarity(self, field: str, ours: Traits, theirs: Traits) -> Cause:
+        """The formulas differ."""
+        is_known = theirs.similarity.name != "other" or not self._is_local
+        return Cause(
+            "similarity",
+            f"{self._they} scores {field!r} by {theirs.formula}, and {self._we} by {ours.formula}",
+            self._same("similarity") if is_known else "none: compare only the other fields",
+        )
+
+    def options(self, field: str, ours: Traits, theirs: Traits) -> Cause:
+        """One side does not keep lengths or frequencies."""
+        return Cause(
+            "field options",
+            f"{self._they} indexes {field!r} {theirs.options}, and {self._we} {ours.options}",
+            self._same("norms and index_options"),
+        )
+
+    def tokens(self, what: str, ours: Counter[str], theirs: Counter[str], analyzer: str) -> Cause:
+        """The analyzers differ."""
+        here, there = (list(islice(only, 6)) for only in (ours - theirs, theirs - ours))
+        return Cause(
+            "different tokens",
+            f"from {what}, only {self._we} makes {here}, and only {self._they}'s {analyzer!r}"
+            f" makes {there}",
+            self._same("analyzer"),
+        )
+
+    def shards(self, label: str, count: int) -> Cause:
+        """Each shard scores by itself."""
+        other = f", or {_USE_THEIRS}" if self._is_local else ""
+        return Cause(
+            "per-shard statistics",
+            f"{label} has {count} shards, and its scores change when they pool their statistics",
+            f"search with search_type=dfs_query_then_fetch (here: dfs=True, --dfs){other}",
+        )
+
+    def unpooled(self, count: int) -> Cause:
+        """Pooling does not reach every statistic."""
+        return Cause(
+            "per-shard statistics",
+            f"the server's {count} shards do not pool all the statistics of this query, as with"
+            " fuzzy terms, cross_fields or combined_fields; shard by shard the scores agree",
+            f"leave out dfs, and {_USE_THEIRS}",
+        )
+
+    def sample(self) -> Cause:
+        """A sample lacks terms that a fuzzy or unfinished word stands for."""
+        return Cause(
+            "terms beyond the sample",
+            "the query expands words to the terms of the whole index, and a sample has only some",
+            "check these queries on a whole copy: Index.build(URL)",
+        )
+
+    def deleted(self, side: Side, counted: str = "documents") -> Cause:
+        """Deleted documents count until a merge drops them."""
+        return Cause(
+            "deleted documents",
+            f"{side.label}'s statistics count {counted}, some of which were deleted or replaced",
+            "compact the local index" if side.is_local else self._statistics,
+        )
+
+    def filtered(self, side: Side, counted: str = "documents") -> Cause:
+        """An alias hides documents from searches, but not from the statistics."""
+        return Cause(
+            "alias filter",
+            f"{side.label}'s statistics count {counted}, some of which the alias hides",
+            self._statistics,
+        )
+
+    def missing(self, ids: Collection[str], count: int | None = None) -> Cause:
+        """Their side lacks documents."""
+        here = "delete them here and compact" if self._is_local else f"delete them on {self._we}"
+        return Cause(
+            "missing documents",
+            f"{self._they} lacks {_some(ids, count)}",
+            f"add them to {self._they} and refresh its index, or {here}",
+        )
+
+    def extra(self, ids: Collection[str], count: int | None = None) -> Cause:
+        """Our side lacks documents."""
+        return Cause(
+            "extra documents",
+            f"only {self._they} has {_some(ids, count)}",
+            f"add them to {self._we}; documents are matched by `_id`",
+        )
+
+    def text(self, ids: Collection[str]) -> Cause:
+        """The same id has other content."""
+        compact = " and compact it" * self._is_local
+        return Cause(
+            "different text",
+            f"{self._they} has other text or values in {_some(ids, None)}",
+            f"add those documents to {self._we} as {self._they} has them{compact}",
+        )
+
+
+def _some(ids: Collection[str], count: int | None) -> str:
+    count = count or len(ids)
+    shown = ", ".join(map(repr, islice(ids, 5))) + ", ..." * (count > min(5, len(ids)))
+    return f"{count:,} document{'s' * (count > 1)}" + f": {shown}" * bool(ids)

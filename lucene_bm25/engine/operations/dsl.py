@@ -1,0 +1,82 @@
+"""The operations of the Java package `dsl`, and those that a cross-check scores with."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from .. import Handle, call
+from .external import Call
+
+
+class Path(NamedTuple):
+    """Tokens in order: the terms at each position, and those positions."""
+
+    terms: list[list[str]]
+    positions: list[int]
+
+
+class Stretch(NamedTuple):
+    """A part of a token graph: the several ways through it, or else the terms of its one step."""
+
+    paths: list[Path]
+    terms: list[str]
+
+
+class Cut(NamedTuple):
+    """A text's tokens. `is_open` says that the last one ends the text, and so may be unfinished.
+
+    Only a graph has `stretches`, and `paths` from end to end only if they were asked for.
+    """
+
+    flat: Path
+    is_open: bool
+    stretches: list[Stretch]
+    paths: list[Path]
+
+
+class Leaf(NamedTuple):
+    """A piece of query syntax. `number` is a slop or edits, and a range goes from `text`."""
+
+    kind: Literal["words", "phrase", "range", "fuzzy", "prefix", "wildcard", "regexp"]
+    field: str | None
+    text: str
+    number: int | None
+    most: str | None
+    with_least: bool
+    with_most: bool
+
+
+class Statistics(NamedTuple):
+    """Of one field. `terms` gives each term's numbers of documents and of occurrences."""
+
+    documents: int
+    tokens: int
+    terms: dict[str, tuple[int, int]]
+
+
+def cut(analyzer: Handle, text: str, phrase: bool, shingles: int, whole_paths: bool) -> Cut | None:
+    """None for an analyzer that is not Lucene's own."""
+    options = {"phrase": phrase, "shingles": shingles, "whole_paths": whole_paths}
+    found = call("dsl.cut", analyzer=analyzer.number, text=text, **options)
+    return None if found is None else msgspec.convert(found, Cut)
+
+
+def normalized(analyzer: Handle, text: str) -> str:
+    """As a prefix or a fuzzy term is looked up."""
+    return str(call("dsl.normalize", analyzer=analyzer.number, text=text))
+
+
+def syntax_leaves(text: str, flags: int | None) -> list[Leaf]:
+    """By Lucene's simple parser with these flags, or without any by its classic one."""
+    return msgspec.convert(call("dsl.leaves", text=text, flags=flags), list[Leaf])
+
+
+def scored_terms(on: Call, request: Mapping[str, object]) -> list[tuple[str, str]]:
+    """The fields and terms whose statistics enter the scores of a request's query."""
+    return msgspec.convert(on("dsl.scored_terms", **request), list[tuple[str, str]])
+
+
+def statistics(on: Call, field: str, terms: list[str]) -> Statistics:
+    """Those of a commit."""
+    return msgspec.convert(on("statistics", field=field, terms=terms), Statistics)
