@@ -7,7 +7,7 @@ evidence of its own.
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..engine.operations.dsl import Statistics
 from .causes import INCOMPARABLE, Causes
@@ -70,7 +70,10 @@ class Diagnosis:
         )
         terms = list({term: 0 for cut in (*ours, *theirs) for term in cut})
         here, there = (side.statistics(name, terms) for side in (self._ours, self._theirs))
-        settings, traits = list(self._in_settings(name)), self._theirs.traits(name)
+        settings, traits = (
+            list(in_settings(self._ours, self._theirs, name, self.fields, self._causes)),
+            self._theirs.traits(name),
+        )
         for id, our_terms, their_terms in zip(asked, ours, theirs, strict=True):
             wanted = list(our_terms | their_terms)
             is_held = any(side.terms[term][0] for side in (here, there) for term in wanted)
@@ -83,20 +86,6 @@ class Diagnosis:
             behind = self._in_statistics(name, here, there, wanted)
             found += (one for one in behind if with_statistics or one.name in INCOMPARABLE)
             yield from ((id, cause) for cause in found)
-
-    def _in_settings(self, name: str) -> Iterator[Cause]:
-        ours, theirs = self._ours.traits(name), self._theirs.traits(name)
-        here, there = ours.similarity, theirs.similarity
-        if here.is_bm25 and there.is_bm25:
-            if here.name != there.name:
-                yield self._causes.factor(there)
-            if array("f", here.parameters) != array("f", there.parameters):
-                is_sole = len({self._theirs.traits(own).similarity for own in self.fields}) == 1
-                yield self._causes.parameters(name, here, there, is_sole)
-        elif here != there:
-            yield self._causes.similarity(name, ours, theirs)
-        if ours.options != theirs.options and "boolean" not in (here.name, there.name):
-            yield self._causes.options(name, ours, theirs)
 
     def _in_statistics(
         self, name: str, here: Statistics, there: Statistics, terms: list[str]
@@ -124,8 +113,10 @@ class Diagnosis:
             yield self._groups[survey.surplus > 0][1]
         yield from self._hidden(name, (here, there), documents - survey.surplus)
         if evidence := survey.other_tokens(name):
-            id, *cuts = evidence
-            yield self._causes.tokens(f"the {name} of document {id!r}", *cuts, theirs.analyzer)
+            id, our_terms, their_terms = evidence
+            yield self._causes.tokens(
+                f"the {name} of document {id!r}", our_terms, their_terms, theirs.analyzer
+            )
 
     def _hidden(self, name: str, both: Sequence[Statistics], more: int) -> Iterator[Cause]:
         """Documents that count unseen. Their side counts `more` of them than ours."""
@@ -136,6 +127,24 @@ class Diagnosis:
                 yield self._causes.filtered(side, _counting(name, own))
             if has_more and (deleted or (deleted is None and not side.is_filtered)):
                 yield self._causes.deleted(side, _counting(name, own))
+
+
+def in_settings(
+    our_side: Side, their_side: Side, name: str, fields: Iterable[str], causes: Causes
+) -> Iterator[Cause]:
+    """How the sides are set to score one of the compared `fields` differently."""
+    ours, theirs = our_side.traits(name), their_side.traits(name)
+    here, there = ours.similarity, theirs.similarity
+    if here.is_bm25 and there.is_bm25:
+        if here.name != there.name:
+            yield causes.factor(there)
+        if array("f", here.parameters) != array("f", there.parameters):
+            is_sole = len({their_side.traits(own).similarity for own in fields}) == 1
+            yield causes.parameters(name, here, there, is_sole)
+    elif here != there:
+        yield causes.similarity(name, ours, theirs)
+    if ours.options != theirs.options and "boolean" not in (here.name, there.name):
+        yield causes.options(name, ours, theirs)
 
 
 def _counting(field: str, statistics: Statistics) -> str:

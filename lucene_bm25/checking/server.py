@@ -9,7 +9,7 @@ from ..results.hits import Hit
 from ..scoring import Scoring
 from .agreement import compare_runs
 from .causes import INCOMPARABLE, Causes
-from .diagnosis import Diagnosis
+from .diagnosis import Diagnosis, in_settings
 from .local_side import LocalSide
 from .pairing import Asked
 from .report import Cause, Difference, Report, unexplained, with_causes
@@ -50,7 +50,9 @@ class Check:
 
     def _compare(self, side: Side, ours: Rankings, theirs: Rankings, pooled: bool) -> Report:
         rescore = partial(side.rescore, pooled=pooled)
-        return compare_runs({id: ours[id] for id in theirs}, theirs, self.k, rescore, self.tolerance)
+        return compare_runs(
+            {id: ours[id] for id in theirs}, theirs, self.k, rescore, self.tolerance
+        )
 
     def _wording(self, report: Report) -> Causes:
         enough = 2 * report.largest_difference or 0.01
@@ -167,7 +169,9 @@ class Check:
         self, ours: LocalSide, terms: Mapping[str, list[str]], shard: Shard | None
     ) -> LocalSide:
         fields = [name for name in terms if self.theirs.pairing.has(name)]
-        return ours.under({name: self.theirs.statistics(name, terms[name], shard) for name in fields})
+        return ours.under(
+            {name: self.theirs.statistics(name, terms[name], shard) for name in fields}
+        )
 
     def _beside_statistics(self, report: Report) -> dict[str, list[Cause]]:
         """The causes that the server's statistics do not undo."""
@@ -176,7 +180,13 @@ class Check:
         wording = self._wording(report)
         named: dict[str, list[Cause]] = {one.query_id: [] for one in report.differences}
         is_sample = isinstance(self.ours, LocalSide) and self.ours.is_sample
-        if not is_sample:
+        if is_sample:
+            for id, causes in named.items():
+                for name in self.asked[id].texts:
+                    causes += in_settings(
+                        self.ours, self.theirs, name, self.asked[id].texts, wording
+                    )
+        else:
             found = Diagnosis(self.ours, self.theirs, report.differences, self.asked, wording)
             named = found.causes(with_statistics=False)
         if self.dfs and self.theirs.shards > 1 and isinstance(self.ours, LocalSide):

@@ -13,8 +13,6 @@ from .local_side import content, terms_of
 from .pairing import Pairing
 from .sides import Content, Traits, Values
 
-# Replicas differ in their deleted documents. A fixed preference always reaches the same ones.
-_SAME_REPLICAS = "lucene-bm25"
 _TEXTS_PER_REQUEST = 200
 _IDS_PER_REQUEST = 1000
 _ONLY_TERMS = {"offsets": False, "positions": False, "payloads": False}
@@ -25,11 +23,6 @@ class Shard(NamedTuple):
 
     part: str
     number: int
-
-    @property
-    def preference(self) -> str:
-        """Sends a request to this shard."""
-        return f"_shards:{self.number}|{_SAME_REPLICAS}"
 
 
 class ServerSide:
@@ -45,13 +38,23 @@ class ServerSide:
             ("enabled", "includes", "excludes")
         ) or not any(field.obstacle for field in server.definition.text_fields.values())
 
-    def _search(self, bodies: list[Any], pooled: bool, preference: str = _SAME_REPLICAS) -> Any:
+    def _preference(self, shard: Shard | None) -> str:
+        """Replicas differ in their deleted documents, so all requests must reach the same ones."""
+        # OpenSearch takes no text of one's own after a shard's number.
+        same = "lucene-bm25" if self.server.definition.is_elasticsearch else "_primary_first"
+        return f"_shards:{shard.number}|{same}" if shard else same
+
+    def _search(self, bodies: list[Any], pooled: bool, shard: Shard | None = None) -> Any:
         threads = engine.thread_count(None)
         lean = [body | {"_source": False} for body in bodies]
-        return self.server.search(lean, dfs=pooled, lean=True, threads=threads, preference=preference)
+        return self.server.search(
+            lean, dfs=pooled, lean=True, threads=threads, preference=self._preference(shard)
+        )
 
     def rankings(self, query_ids: Sequence[str], k: int, pooled: bool) -> dict[str, list[Hit]]:
-        answers = self._search([{"query": self.requests[id], "size": k} for id in query_ids], pooled)
+        answers = self._search(
+            [{"query": self.requests[id], "size": k} for id in query_ids], pooled
+        )
         return {
             id: [Hit(hit["_id"], hit["_score"], rank) for rank, hit in enumerate(hits, 1)]
             for id, hits in zip(query_ids, answers, strict=True)
@@ -83,14 +86,28 @@ class ServerSide:
             if layout:
                 yield id, content(layout.settings, exported_document(id, source), fields)
             else:
-                yield id, {own: [text for text in definition.texts(source, self.pairing.field(own)) if text] for own in fields}
+                yield (
+                    id,
+                    {
+                        own: [
+                            text
+                            for text in definition.texts(source, self.pairing.field(own))
+                            if text
+                        ]
+                        for own in fields
+                    },
+                )
 
-    def terms(self, field: str, texts: Sequence[Values], as_queries: bool) -> Iterable[Counter[str]]:
+    def terms(
+        self, field: str, texts: Sequence[Values], as_queries: bool
+    ) -> Iterable[Counter[str]]:
         if analyzer := self.pairing.cut_by(field):
             return terms_of(analyzer, texts, as_queries)
         return self._analyzed(field, texts, as_queries)
 
-    def _analyzed(self, name: str, texts: Sequence[Values], as_queries: bool) -> Iterator[Counter[str]]:
+    def _analyzed(
+        self, name: str, texts: Sequence[Values], as_queries: bool
+    ) -> Iterator[Counter[str]]:
         """By term vectors, which, unlike `_analyze`, any reader may ask for."""
         field, client = self.pairing.field(name), self.server.client
         asked: dict[str, Any] = _ONLY_TERMS | {"fields": [field.name], "field_statistics": False}
@@ -120,13 +137,19 @@ class ServerSide:
         in_part = {"term": {"_index": shard.part}}
         bodies = [
             {"query": {"bool": {"filter": [_having(some), in_part]}}, "size": len(some)}
-            for some in (ids[at : at + _IDS_PER_REQUEST] for at in range(0, len(ids), _IDS_PER_REQUEST))
+            for some in (
+                ids[at : at + _IDS_PER_REQUEST] for at in range(0, len(ids), _IDS_PER_REQUEST)
+            )
         ]
-        return {hit["_id"] for hits in self._search(bodies, False, shard.preference) for hit in hits}
+        return {hit["_id"] for hits in self._search(bodies, False, shard) for hit in hits}
 
-    def statistics(self, field: str, terms: Sequence[str], shard: Shard | None = None) -> Statistics:
+    def statistics(
+        self, field: str, terms: Sequence[str], shard: Shard | None = None
+    ) -> Statistics:
         """Over all shards, or of one."""
-        parts = [self._in_shard(field, terms, own) for own in ([shard] if shard else self.all_shards())]
+        parts = [
+            self._in_shard(field, terms, own) for own in ([shard] if shard else self.all_shards())
+        ]
         return Statistics(
             sum(part.documents for part in parts),
             sum(part.tokens for part in parts),
@@ -152,7 +175,9 @@ class ServerSide:
             "term_statistics": True,
         }
         path = self._address(shard.part), "_termvectors"
-        answer = self.server.client.request("POST", *path, body=body, preference=shard.preference)
+        answer = self.server.client.request(
+            "POST", *path, body=body, preference=self._preference(shard)
+        )
         vector = answer["term_vectors"].get(field.name, {})
         whole, each = vector.get("field_statistics", {}), vector.get("terms", {})
         counts = {term: each.get(own, {}) for term, own in spelled.items()}
@@ -171,7 +196,7 @@ class ServerSide:
         ]
         true, false = (
             _figures(hits[0]["_explanation"]) if hits else {}
-            for hits in self.server.search(bodies, dfs=False, preference=shard.preference)
+            for hits in self.server.search(bodies, dfs=False, preference=self._preference(shard))
         )
         counts = {term: int(own.get("n", 0)) for term, own in (("T", true), ("F", false))}
         whole = true or false

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 from ..analysis import Analyzer
 from ..engine.operations.dsl import Cut, Path
@@ -15,6 +15,8 @@ from .tokens import cut
 from .tree import NOTHING, Node, Occur
 
 Form: TypeAlias = Literal["words", "words_prefix", "phrase", "phrase_prefix"]
+
+_Built = TypeVar("_Built", bound=Node | None)
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Match:
     lenient: bool = False
     no_terms: Node | None = NOTHING
 
-    def guarded(self, build: Callable[[], Node]) -> Node:
+    def guarded(self, build: Callable[[], _Built]) -> _Built | tree.Nothing:
         """A lenient query finds nothing in a field that cannot answer it."""
         try:
             return build()
@@ -172,7 +174,8 @@ class BlendingBuilder(Builder):
         for (target, boost), term in product(self._fields, terms):
             query = Builder(target, replace(self.match, fuzziness=None)).term(term)
             if isinstance(query, tree.Boost):
-                query, boost = query.query, boost * query.factor
+                boost *= query.factor
+                query = query.query
             if isinstance(query, tree.Term):
                 blended.append((query.field, query.term, boost))
             else:
@@ -221,7 +224,9 @@ def across_fields(
     groups: dict[object, Weighted] = {}
     for at, (target, boost) in enumerate(fields):
         shared = target.group if isinstance(target, Terms) else ("_keyword", 1)
-        groups.setdefault((match.analyzer or shared) if is_blended else at, []).append((target, boost))
+        groups.setdefault((match.analyzer or shared) if is_blended else at, []).append(
+            (target, boost)
+        )
     queries = []
     for group in groups.values():
         target, boost = group[0]
@@ -251,9 +256,9 @@ def _phrase(target: Target, path: Path, slop: int, expansions: int) -> Node:
         terms = [list(map(" ".join, product(*window))) for window in windows]
         return _phrase(target.shingled[size], Path(terms, list(range(len(terms)))), 0, expansions)
     is_root_typed_ahead = target.is_typed_ahead and target.shingles == 1
-    if expansions and not slop and target.prefixed and not is_root_typed_ahead:
-        if all(map(target.has_prefix, path.terms[-1])):
-            return _with_indexed_prefix(target, target.prefixed, path)
+    is_indexed = expansions and not slop and all(map(target.has_prefix, path.terms[-1]))
+    if is_indexed and target.prefixed and not is_root_typed_ahead:
+        return _with_indexed_prefix(target, target.prefixed, path)
     phrase = tree.Phrase(target.local, path.terms, path.positions, slop, expansions)
     return tree.Constant(phrase) if target.is_constant else phrase
 

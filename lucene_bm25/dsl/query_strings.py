@@ -6,6 +6,7 @@ Each leaf is compiled here, and at search time they join the results as a server
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from ..engine.operations.dsl import Leaf, syntax_leaves
 from ..errors import InputError, UnsupportedError
@@ -94,8 +95,8 @@ class QueryString:
             case "words" if field and not self._is_simple and text[:1] in "<>" and text[1:]:
                 is_included = text[1] == "=" and len(text) > 2
                 end = text[1 + is_included :]
-                ends = (end, None) if text[0] == ">" else (None, end)
-                return self._range(leaf, Bounds(*ends, is_included, is_included))
+                least, most = (end, None) if text[0] == ">" else (None, end)
+                return self._range(leaf, Bounds(least, most, is_included, is_included))
             case "words":
                 options = replace(self._match, form=TYPES[self._type][0])
                 is_blended = self._type == "cross_fields"
@@ -107,8 +108,8 @@ class QueryString:
                 fields = self._fields(leaf, self._suffix)
                 return across_fields(text, fields, options, self._phrase_tie_breaker)
             case "range":
-                ends = (None if end == "*" else end for end in (text, leaf.most))  # type: ignore[assignment]
-                return self._range(leaf, Bounds(*ends, leaf.with_least, leaf.with_most))
+                least, most = (None if own == "*" else own for own in (text, leaf.most))
+                return self._range(leaf, Bounds(least, most, leaf.with_least, leaf.with_most))
             case "fuzzy":
                 fuzziness = self._fuzziness
                 edits = fuzziness.edits(text) if leaf.number is None else leaf.number
@@ -125,12 +126,14 @@ class QueryString:
                     raise InputError(f"{text!r} begins with a wildcard, which is not allowed")
                 return self._in_each(leaf, lambda own: self._wildcard(own, text))
             case "regexp":
-                return self._in_each(leaf, lambda own: own.pattern("regexp", self._normal(own, text)))
+                return self._in_each(
+                    leaf, lambda own: own.pattern("regexp", self._normal(own, text))
+                )
 
     def _in_each(self, leaf: Leaf, build: Callable[[Target], Node | None]) -> Node | None:
         fields, queries = self._fields(leaf), []
         for target, boost in fields:
-            query = self._match.guarded(lambda own=target: build(own))  # type: ignore[misc]
+            query = self._match.guarded(partial(build, target))
             if query is not None:
                 queries.append(tree.boosted(query, boost))
         if not queries:

@@ -16,7 +16,7 @@ from .. import engine
 Occur: TypeAlias = Literal["must", "should", "filter", "must_not"]
 
 
-class _Node(msgspec.Struct, frozen=True, array_like=True, tag=str.lower):
+class _Node(msgspec.Struct, array_like=True, tag=str.lower):
     """On the wire, a node is its class's name in lower case, and then its attributes."""
 
 
@@ -112,7 +112,7 @@ class Bool(_Node):
     least: int = 0
 
 
-class Minimum(msgspec.Struct, frozen=True, array_like=True):
+class Minimum(msgspec.Struct, array_like=True):
     """With more than `above` optional clauses, `amount` of them must match, or may fail to."""
 
     above: int
@@ -155,7 +155,7 @@ class Demoted(_Node):
     factor: float
 
 
-class Function(msgspec.Struct, frozen=True, array_like=True):
+class Function(msgspec.Struct, array_like=True):
     """`weight` times a value, which is 1 if it is None, for the documents that pass a filter."""
 
     filter: Node | None
@@ -203,7 +203,29 @@ class Parsed(_Node):
     rules: list[Minimum]
 
 
-Node: TypeAlias = Nothing | Everything | Filter | Term | Synonyms | Phrase | Pattern | Between | Fuzzy | Blended | Combined | Bool | AtLeast | Best | Boost | Constant | Demoted | Functions | Near | AnySpan | Parsed
+Node: TypeAlias = (
+    Nothing
+    | Everything
+    | Filter
+    | Term
+    | Synonyms
+    | Phrase
+    | Pattern
+    | Between
+    | Fuzzy
+    | Blended
+    | Combined
+    | Bool
+    | AtLeast
+    | Best
+    | Boost
+    | Constant
+    | Demoted
+    | Functions
+    | Near
+    | AnySpan
+    | Parsed
+)
 
 NOTHING, EVERYTHING = Nothing(), Everything()
 

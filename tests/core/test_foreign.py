@@ -92,7 +92,7 @@ def test_beir_json_gives_title_text_and_metadata():
         ('{"id": 1, "contents": "a", "year": 2020}', lb.Document("7", "a", "", {"year": 2020})),
         ('{"id": "7", "contents": "T\\na", "title": "T"}', lb.Document("7", "a", "T")),
         ('{"pid": "7", "passage": "a"}', lb.Document("7", "a")),
-        ('{"vector": {"a": 1}}', lb.Document("7", '{"vector": {"a": 1}}')),
+        ('{"vector": {"a": 1}}', lb.Document("7", vector={"a": 1})),
         ("<TEXT>a</TEXT>", lb.Document("7", "<TEXT>a</TEXT>")),
         ("42", lb.Document("7", "42")),
         (['{"text": "a"}'], lb.Document("7", '{"text": "a"}')),

@@ -61,7 +61,8 @@ public final class FunctionScore extends Query {
   static FunctionScore of(Node.Functions given) {
     List<Query> filters = new ArrayList<>();
     for (Node.Function function : given.functions()) {
-      filters.add(Nodes.query(function.filter() == null ? new Node.Everything() : function.filter()));
+      filters.add(
+          Nodes.query(function.filter() == null ? new Node.Everything() : function.filter()));
     }
     return new FunctionScore(Nodes.query(given.query()), filters, given);
   }
@@ -123,9 +124,7 @@ public final class FunctionScore extends Query {
     private final DocIdSetIterator matches;
     private final TwoPhaseIterator highEnough;
 
-    Joining(
-        Scorer scorer, LeafReaderContext leaf, List<Weight> filters)
-        throws IOException {
+    Joining(Scorer scorer, LeafReaderContext leaf, List<Weight> filters) throws IOException {
       this.scorer = scorer;
       for (int i = 0; i < filters.size(); i++) {
         Scorer filter = filters.get(i).scorer(leaf);

@@ -27,7 +27,8 @@ public final class QueryTokens {
    * Answers with the parts of Python's Cut, or null if the analyzer is not Lucene's own. With
    * {@code shingles} above 1, the tokens are joined that many at a time.
    */
-  public record Cut(Analysis analyzer, String text, boolean phrase, int shingles, boolean wholePaths)
+  public record Cut(
+      Analysis analyzer, String text, boolean phrase, int shingles, boolean wholePaths)
       implements Operation {
     @Override
     public Object run() throws IOException {

@@ -130,7 +130,8 @@ public final class MappedFields {
   LeafReader beside(LeafReader others) throws IOException {
     try (writer) {
       LeafReader own = DirectoryReader.open(writer).leaves().getFirst().reader();
-      return new ParallelLeafReader(false, new LeafReader[] {others, own}, new LeafReader[] {others});
+      return new ParallelLeafReader(
+          false, new LeafReader[] {others, own}, new LeafReader[] {others});
     }
   }
 
@@ -148,7 +149,8 @@ public final class MappedFields {
     }
     return new TokenStream() {
       private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
-      private final PositionIncrementAttribute step = addAttribute(PositionIncrementAttribute.class);
+      private final PositionIncrementAttribute step =
+          addAttribute(PositionIncrementAttribute.class);
       private int next;
 
       @Override
@@ -205,7 +207,9 @@ public final class MappedFields {
     @Override
     protected Analyzer getWrappedAnalyzer(String field) {
       Analysis analysis = columns.get(field).analyzer;
-      return analysis == null || analysis.indexAnalyzer() == null ? WHOLE : analysis.indexAnalyzer();
+      return analysis == null || analysis.indexAnalyzer() == null
+          ? WHOLE
+          : analysis.indexAnalyzer();
     }
 
     @Override

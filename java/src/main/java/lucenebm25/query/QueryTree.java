@@ -15,17 +15,17 @@ import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.CombinedFieldQuery;
+import org.apache.lucene.search.ConstantScoreQuery;
 import org.apache.lucene.search.DisjunctionMaxQuery;
+import org.apache.lucene.search.FuzzyQuery;
 import org.apache.lucene.search.MatchAllDocsQuery;
 import org.apache.lucene.search.MatchNoDocsQuery;
+import org.apache.lucene.search.MultiPhraseQuery;
 import org.apache.lucene.search.PhraseQuery;
 import org.apache.lucene.search.PrefixQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.QueryVisitor;
 import org.apache.lucene.search.ScoreMode;
-import org.apache.lucene.search.ConstantScoreQuery;
-import org.apache.lucene.search.FuzzyQuery;
-import org.apache.lucene.search.MultiPhraseQuery;
 import org.apache.lucene.search.SynonymQuery;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.util.BytesRef;
@@ -72,7 +72,8 @@ public final class QueryTree {
     } else if (query instanceof CombinedFieldQuery) {
       TreeSet<Term> terms = new TreeSet<>();
       query.visit(QueryVisitor.termCollector(terms));
-      List<?> weights = plan.searched.stream().map(own -> List.of(own.name(), own.weight())).toList();
+      List<?> weights =
+          plan.searched.stream().map(own -> List.of(own.name(), own.weight())).toList();
       return List.of("combined", terms.first().bytes(), weights);
     } else if (query instanceof RequiredWords words) {
       // Inside a function score without functions, lest these terms merge with the scoring ones.
@@ -91,11 +92,13 @@ public final class QueryTree {
       return List.of("synonyms", synonyms.getField(), bytes(synonyms.getTerms()));
     } else if (query instanceof PhraseQuery phrase) {
       List<?> terms = Arrays.stream(phrase.getTerms()).map(term -> List.of(term.bytes())).toList();
-      return List.of("phrase", phrase.getField(), terms, boxed(phrase.getPositions()), phrase.getSlop());
+      return List.of(
+          "phrase", phrase.getField(), terms, boxed(phrase.getPositions()), phrase.getSlop());
     } else if (query instanceof MultiPhraseQuery phrase) {
       Term[][] stacks = phrase.getTermArrays();
       List<?> terms = Arrays.stream(stacks).map(stack -> bytes(List.of(stack))).toList();
-      return List.of("phrase", stacks[0][0].field(), terms, boxed(phrase.getPositions()), phrase.getSlop());
+      return List.of(
+          "phrase", stacks[0][0].field(), terms, boxed(phrase.getPositions()), phrase.getSlop());
     } else if (query instanceof PrefixQuery prefix) {
       return List.of("pattern", prefix.getField(), "prefix", prefix.getPrefix().bytes());
     } else if (query instanceof FuzzyQuery fuzzy) {

@@ -89,7 +89,8 @@ public final class GivenStatistics implements Closeable {
                 document.add(new Field(name, term, type));
               });
         });
-    try (IndexWriter writer = new IndexWriter(new ByteBuffersDirectory(), new IndexWriterConfig())) {
+    try (IndexWriter writer =
+        new IndexWriter(new ByteBuffersDirectory(), new IndexWriterConfig())) {
       writer.addDocument(document);
       extra = DirectoryReader.open(writer);
     }

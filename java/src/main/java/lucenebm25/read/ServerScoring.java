@@ -35,7 +35,8 @@ public record ServerScoring(Map<String, FieldSimilarity> similarities, GivenStat
     }
 
     private Similarity bm25(Formula.Kind kind) {
-      return new Formula(kind, Map.of("k1", parameters.get(0), "b", parameters.get(1))).similarity();
+      return new Formula(kind, Map.of("k1", parameters.get(0), "b", parameters.get(1)))
+          .similarity();
     }
   }
 
