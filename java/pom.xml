@@ -39,6 +39,11 @@
       <artifactId>lucene-queryparser</artifactId>
       <version>${lucene.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-queries</artifactId>
+      <version>${lucene.version}</version>
+    </dependency>
     <!-- Snapshots hold their metadata as SMILE. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from .analysis import Analyzer
 from .checking import crosscheck
 from .documents import Document
+from .dsl import Dsl
 from .errors import (
     DamagedIndexError,
     EngineError,
@@ -72,6 +73,7 @@ __all__ = [
     "Decay",
     "Difference",
     "Document",
+    "Dsl",
     "EngineError",
     "Error",
     "Explanation",

@@ -69,18 +69,23 @@ class Index(Writable):
         as for `open`.
 
         `scoring` is `lucene` unless given, or `impact` for documents with a `vector`. A server's
-        index, as URL/NAME or from `connect`, is a source too, and brings its analyzers and scoring.
+        index, as URL/NAME or from `connect`, is a source too, and brings its mapping, analyzers
+        and scoring; `fields` then leaves the other text fields out.
         """
         if via not in (None, "pyserini"):
             raise InputError(f"via must be 'pyserini' or None, not {via!r}")
         is_url = isinstance(source, str) and source.startswith(("http://", "https://"))
+        mapping = None
         if is_url or hasattr(type(source), "as_source"):
             from .servers import taken_over
 
-            source, analyzer, scoring, fields = taken_over(source, analyzer, scoring, fields)
+            source, fields, own, mapping = taken_over(source, analyzer, fields)
+            scoring = scoring or own
+            if via:  # Pyserini indexes the title and the text as one field
+                analyzer, fields, mapping = next(iter(fields.values())), None, None
         scoring = None if scoring is None else as_scoring(scoring)
         split = passages if isinstance(passages, Passages | None) else Passages(passages)
-        recipe = building.Recipe(analyzer, scoring, fields, store, positions, split)
+        recipe = building.Recipe(analyzer, scoring, fields, store, positions, split, mapping)
         corpus, threads = read_corpus(source), engine.thread_count(threads)
         lock_timeout = checked_timeout(lock_timeout)
         temporary = TemporaryFolder() if path is None else None
@@ -152,9 +157,8 @@ class Index(Writable):
             corpus, settings = read_corpus(documents), transaction.settings
             # Readers have cycles, which must not keep a dropped index open.
             ledger = Ledger(transaction, weakref.proxy(self))
-            batches = corpus.batches(
-                settings.fields, settings.columns, enter_folder=ledger.enter_folder
-            )
+            keys = [*settings.fields, *(settings.mapping.keys if settings.mapping else ())]
+            batches = corpus.batches(keys, settings.columns, enter_folder=ledger.enter_folder)
             if settings.format > 1 and not settings.batches:
                 first, batches = building.peek(batches)
                 transaction.settings = building.for_first_input(settings, corpus, first)

@@ -10,6 +10,7 @@ import msgspec
 from typer import Argument, Option
 
 from ..analysis import Analyzer
+from ..dsl import WHOLE_QUERY
 from ..errors import InputError
 from ..index import Index
 from ..scoring import MODELS, Scoring
@@ -88,6 +89,11 @@ class Session:
         self._named = named or {}
         self._analyzer, self._scoring, self._options = analyzer, scoring, options
 
+    def without_an_index(self) -> dict[str, Any]:
+        """The keyword arguments for searches that no local index answers."""
+        given = {name: value for name, value in self._scoring.items() if value is not None}
+        return self._options | {"scoring": Scoring(**given) if given else None}
+
     def open(self, directory: Path) -> tuple[Index, dict[str, Any]]:
         """The index, and the keyword arguments for its searches."""
         index = Index.open(directory, analyzer=self._analyzer, **self._named)
@@ -120,6 +126,10 @@ def search_options(
         list[str] | None,
         Option(metavar="JSON", help="""A Factor, or with an origin a Decay: '{"key": "sales"}'."""),
     ] = None,
+    template: Annotated[
+        Path | None, Option(help="A file with a server's query as JSON, with {{query}} in it.")
+    ] = None,
+    dsl: Annotated[bool, Option("--dsl", help="Each query is a server's query, as JSON.")] = False,
     analyzer: ForeignAnalyzer = None,
     id_field: Annotated[str | None, Option(help="Of an index that another program wrote.")] = None,
     field: Annotated[str | None, Option(help="Its text fields: title,body.")] = None,
@@ -132,6 +142,7 @@ def search_options(
         "fields": _numbers(fields),
         "combine": combine,
         "tie_breaker": tie_breaker,
+        "template": _template(template, dsl),
         "operator": operator,
         "minimum_should_match": minimum_should_match,
         "syntax": "lenient" if lenient else syntax,
@@ -172,6 +183,12 @@ def analyzer_options(
             raise InputError("--stemmer is for English, and goes only with --stopwords")
         return lambda _: pyserini.analyzer(stemmer=stemmer, stopwords=stopwords)
     return lambda default: Analyzer(analyzer or default, **given) if analyzer or given else None
+
+
+def _template(path: Path | None, dsl: bool) -> str | None:
+    if path and dsl:
+        raise InputError("give --template or --dsl, not both")
+    return WHOLE_QUERY if dsl else path.read_text(encoding="utf-8-sig") if path else None
 
 
 def parse_filter(text: str | None) -> dict[str, Any] | None:

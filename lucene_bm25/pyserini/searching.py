@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..analysis import Analyzer
+from ..dsl import Dsl
 from ..errors import UnsupportedError
 from ..progress import progress
 from ..results.hits import Hit
@@ -99,7 +100,7 @@ def _text_search(
 
 
 def _as_impacts(query: Query, analyzer: Analyzer) -> Any:
-    weights = Counter(analyzer.analyze(query, query=True) if isinstance(query, str) else query)
+    weights = Counter(_tokens(query, analyzer))
     if any(weight % 1 for weight in weights.values()):
         raise UnsupportedError("Pyserini's impact searcher takes only whole numbers as weights")
     return _java_map({term: int(weight) for term, weight in weights.items() if weight}, "Integer")
@@ -128,7 +129,13 @@ def spaced(tokens: Iterable[str]) -> str:
 def _as_spaced(query: Query, analyzer: Analyzer) -> str:
     if isinstance(query, Mapping):
         raise UnsupportedError("Pyserini's searcher takes text or tokens, not weights")
-    return spaced(analyzer.analyze(query, query=True) if isinstance(query, str) else query)
+    return spaced(_tokens(query, analyzer))
+
+
+def _tokens(query: Query, analyzer: Analyzer) -> Iterable[str]:
+    if isinstance(query, Dsl):
+        raise UnsupportedError("Pyserini does not take the servers' query DSL")
+    return analyzer.analyze(query, query=True) if isinstance(query, str) else query
 
 
 def _opening(commit: Commit) -> str:

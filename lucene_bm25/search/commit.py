@@ -1,7 +1,7 @@
 """One commit of an index, held open. All the steps of one search see the same commit."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -33,6 +33,8 @@ class Source(NamedTuple):
     cache: bool = True
     lock_timeout: float = 0
     named: NamedFields | None = None
+    # A cross-check scores with a server's statistics in place of the index's own.
+    statistics: Mapping[str, Any] | None = None
 
 
 class Commit:
@@ -54,6 +56,10 @@ class Commit:
             name: Preparer(analyzer).handle(self.engine)
             for name, analyzer in self.settings.fields.items()
         }
+        self._statistics = None
+        if source.statistics is not None:
+            number = self.call("given_statistics", fields=source.statistics)
+            self._statistics = engine.Handle(self.engine, number)
         self._latest_options: tuple[bytes, tuple[CheckedOptions, msgspec.Raw]] | None = None
 
     @classmethod
@@ -145,6 +151,10 @@ class Commit:
         asked = given if self.is_ours else external_options(self.settings, given)
         options = check_options(self.settings, **asked)
         message = engine_options(options, self.settings, self._analyzers, self.source.cache)
+        if self.settings.mapping or self._statistics:
+            from .server_scoring import as_on_the_server
+
+            message |= as_on_the_server(self.settings, options.scoring, self._statistics)
         return options, msgspec.Raw(engine.pack(message))
 
     def require_text(self, purpose: str) -> None:

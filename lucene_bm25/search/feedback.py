@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from .. import engine, limits
 from ..analysis import Analyzer, Preparer
@@ -15,7 +15,6 @@ from ..errors import InputError, UnsupportedError
 from ..results.rankings import checked_count
 from ..results.run import Block
 from ..scoring import checked_number
-from ..storage.settings import field_text
 from . import retrieval
 from .commit import Commit
 from .options import CheckedOptions, SearchOptions
@@ -118,7 +117,7 @@ def _analyzer(commit: Commit, options: CheckedOptions) -> Analyzer:
     return analyzers.pop()
 
 
-def _own_weights(queries: Sequence[Query], analyzer: Analyzer) -> list[dict[str, float]]:
+def _own_weights(queries: Sequence[Any], analyzer: Analyzer) -> list[dict[str, float]]:
     cut = iter(analyzer.analyze_many((one for one in queries if isinstance(one, str)), query=True))
     counted: list[Mapping[str, float]] = [
         Counter(next(cut) if isinstance(query, str) else query) for query in queries
@@ -160,7 +159,9 @@ def _documents(
         is_main = name == commit.settings.field_named(None)
         ready = [document.tokens if is_main else None for document in documents]
         texts = [
-            field_text(one, name) for one, own in zip(documents, ready, strict=True) if own is None
+            commit.settings.text(one, name)
+            for one, own in zip(documents, ready, strict=True)
+            if own is None
         ]
         cut = iter(Preparer(analyzer).queries(texts))
         columns.append([next(cut) if own is None else own for own in ready])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ..analysis import Preparer
 from ..analysis.located import locate
 from ..results.hits import Highlight, Hit
-from ..storage.settings import CONTENTS, field_text
+from ..storage.settings import CONTENTS
 from .commit import Commit
 
 
@@ -17,8 +17,10 @@ def add_highlights(commit: Commit, hits: list[Hit], request: Mapping[str, object
     for hit in hits:
         document, hit.highlights = hit._loaded(), {}
         for number, (field, analyzer) in enumerate(settings.fields.items()):
-            for name in ("title", "text") if field == CONTENTS else (field,):
-                text = field_text(document, name)
+            for name in (
+                ("title", "text") if field == CONTENTS and not settings.mapping else (field,)
+            ):
+                text = settings.text(document, name)
                 if not text:
                     hit.highlights[name] = Highlight(text, [])
                     continue

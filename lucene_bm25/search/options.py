@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from .. import engine
+from ..dsl import Template
 from ..errors import InputError, UnsupportedError
 from ..results.rankings import checked_count
 from ..scoring import Scoring, as_scoring, checked_number
@@ -44,6 +45,7 @@ class SearchOptions(TypedDict, total=False):
     prefix: bool
     fuzzy: bool
     boost: Boost | Sequence[Boost] | None
+    template: Template | None
 
 
 class CheckedOptions(NamedTuple):
@@ -60,6 +62,7 @@ class CheckedOptions(NamedTuple):
     prefix: bool
     fuzzy: bool
     boosts: list[dict[str, Any]]  # as the engine takes them
+    template: Template | None
 
     def allow_only(self, route: str, *honoured: str) -> None:
         """Refuse every option that `route`, such as "feedback", does not say it honours."""
@@ -93,6 +96,7 @@ def check_options(settings: Settings, **given: Any) -> CheckedOptions:
         prefix=_expands("prefix", asked, settings, scoring),
         fuzzy=_expands("fuzzy", asked, settings, scoring),
         boosts=check_boosts(asked["boost"], settings.metadata) if "boost" in asked else [],
+        template=asked.get("template"),
     )
 
 

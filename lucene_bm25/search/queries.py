@@ -7,8 +7,9 @@ from .. import limits
 from ..analysis import Preparer
 from ..analysis.located import as_tokens
 from ..documents import as_id
+from ..dsl import Dsl
 from ..engine.operations import querying, reading
-from ..errors import InputError
+from ..errors import InputError, UnsupportedError
 from ..inputs import read_queries
 from ..scoring import checked_number
 from ..storage.settings import Settings
@@ -16,7 +17,7 @@ from . import typed
 from .commit import Commit
 from .options import CheckedOptions
 
-Query: TypeAlias = str | Sequence[str] | Mapping[str, float]
+Query: TypeAlias = str | Dsl | Sequence[str] | Mapping[str, float]
 Queries: TypeAlias = Mapping[Any, Query] | Iterable[Query]
 
 # Stands for a query of None where that is allowed. Elsewhere None is more likely a missing value.
@@ -53,6 +54,17 @@ def prepare_as_asked(
     queries: list[Any], settings: Settings, options: CheckedOptions
 ) -> Sequence[object]:
     """Each query, prepared as the options say that it is to be read."""
+    if options.template is not None:
+        queries = [Dsl(options.template, query) for query in queries]
+    if Dsl in set(map(type, queries)):
+        from .dsl import prepare_dsl
+
+        return [
+            prepare_dsl(query, settings, options)
+            if isinstance(query, Dsl)
+            else prepare_as_asked([query], settings, options)[0]
+            for query in queries
+        ]
     if options.syntax == "lenient" or options.prefix or options.fuzzy:
         return [_prepare_typed(query, settings, options) for query in queries]
     return prepare_queries(queries, settings, bool(options.syntax))
@@ -108,6 +120,8 @@ def prepare_queries(queries: list[Any], settings: Settings, syntax: bool) -> Seq
 
 
 def _prepare_one(query: object, settings: Settings, syntax: bool) -> object:
+    if isinstance(query, Dsl):
+        raise UnsupportedError("feedback and features take text, tokens or weights, not a Dsl")
     if query is EVERYTHING:
         return {"everything": True}
     if isinstance(query, str):
@@ -123,6 +137,10 @@ def _prepare_one(query: object, settings: Settings, syntax: bool) -> object:
     if not isinstance(query, Iterable) or isinstance(query, bytes) or hasattr(query, "columns"):
         raise InputError(
             f"a query is text, a list of tokens or a dict of weights, not {query!r:.80}"
+        )
+    if isinstance(query, Mapping) and any(isinstance(own, Mapping) for own in query.values()):
+        raise InputError(
+            "a dict is a query of weights by token; give a server's query as lb.Dsl(...)"
         )
     terms = as_tokens(query)
     limits.check(

@@ -8,6 +8,7 @@ import msgspec
 
 from ..analysis.located import as_tokens
 from ..documents import Document, as_id, as_ids
+from ..dsl import Dsl
 from ..engine.operations import querying, reading
 from ..engine.operations.terms import Posting, Term, all_scores
 from ..errors import DamagedIndexError, InputError
@@ -101,8 +102,8 @@ class Searcher:
     ) -> list[Hit]:
         """The best `k` matching documents after the first `offset`, by score and then by id.
 
-        A query is plain text, a list of tokens, a dict of weights by token, or None for every
-        document. `sort` orders by metadata keys and the score, as in ["-year", "_score"].
+        A query is plain text, a list of tokens, a dict of weights by token, a `Dsl`, or None for
+        every document. `sort` orders by metadata keys and the score, as in ["-year", "_score"].
         `collapse` keeps the first hit for each value of a key. `after` continues from a page's last
         hit. `load=False` gives only ids and scores. `highlight=True` marks the matches in each hit.
         `best_passage=True` gives each document once, with its best passage. `feedback`, an
@@ -110,6 +111,7 @@ class Searcher:
 
         The options, which every kind of search takes, are:
 
+        template: a server's query in which {{query}} stands for the text, as for `Dsl`.
         scoring: a formula's name or a `Scoring`; by default the one the index was built with.
         where: a filter on metadata, such as {"year": {"$gte": 2020}}.
         fields: the fields to search, or their weights.
@@ -271,7 +273,7 @@ class Searcher:
             factor = checked.scoring.k1 + 1 if checked.scoring.name == "elasticsearch" else 1.0
             boosts = list(map(BoostFactor, (boost["key"] for boost in checked.boosts), factors))
             return Explanation(id, score, True, terms, factor, boosts=boosts)
-        query = [] if query is None else query
+        query = [] if query is None or isinstance(query, Dsl) or checked.template else query
         wanted = {
             name: settings.fields[name].analyze(query) if isinstance(query, str) else list(query)
             for name in checked.weights

@@ -1,16 +1,16 @@
 """Elasticsearch and OpenSearch: connections, what an exported index holds, and reading it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
 from ..analysis import AnalyzerLike, Tokenizer
 from ..documents import Document
 from ..errors import InputError
-from ..scoring import Scoring
 from ..storage.settings import Fields
 from .addresses import split_index_url
 from .client import Client
+from .importing import Copy
 from .remote import ServerIndex
 
 __all__ = ["ServerIndex", "connect", "taken_over"]
@@ -33,29 +33,16 @@ def connect(
 
 
 def taken_over(
-    source: ServerIndex | str,
-    analyzer: AnalyzerLike | None,
-    scoring: Scoring | str | None,
-    fields: Fields | None,
-) -> tuple[Iterator[Document], AnalyzerLike | None, Scoring | str, Fields | None]:
-    """The same arguments of `Index.build`, with what was not given taken from the server."""
+    source: ServerIndex | str, analyzer: AnalyzerLike | None, fields: Fields | None
+) -> Copy:
+    """A server's index for `Index.build`."""
     with ExitStack() as stack:
         index = stack.enter_context(connect(source)) if isinstance(source, str) else source
-        documents, taken = index.as_source()
+        copy = index.as_source(analyzer, fields)
         connections = stack.pop_all()
 
     def read() -> Iterator[Document]:
         with connections:
-            yield from documents
+            yield from copy.documents
 
-    theirs = taken.get("fields", {})
-    if fields is None and theirs:
-        fields = list(theirs)
-    if analyzer is None:
-        # Any of the server's analyzers serves for a field that it does not have.
-        analyzer = taken.get("analyzer") or next(iter(theirs.values()))
-        if fields is not None:
-            names = [fields] if isinstance(fields, str) else fields
-            given = names if isinstance(names, Mapping) else dict.fromkeys(names)
-            fields = {name: own or theirs.get(name) for name, own in given.items()}
-    return read(), analyzer, scoring or taken["scoring"], fields
+    return copy._replace(documents=read())

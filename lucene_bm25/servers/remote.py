@@ -11,7 +11,7 @@ from typing import Any, Self, Unpack
 import msgspec
 
 from .. import engine
-from ..analysis import Tokenizer
+from ..analysis import AnalyzerLike, Tokenizer
 from ..documents import Document, as_id, as_ids
 from ..errors import UnsupportedError
 from ..results.hits import Hit, Hits
@@ -25,19 +25,18 @@ from ..search.paging import Order, Sort, check_order
 from ..search.queries import Queries, Query, or_everything, prepare_as_asked, queries_by_id
 from ..search.retrieval import checked_depth
 from ..storage import passages
-from ..storage.settings import Settings
+from ..storage.settings import Fields, Settings
 from ..writing.transaction import Transaction
-from . import importing, search_page
+from . import dsl, importing, search_page
 from .client import Client
 from .description import EVERYTHING, Arithmetic, Described
-from .dsl import Translation
 from .layout import Layout
 
 _DEFAULT_WINDOW = 10_000  # the most hits that a server gives at once
 _QUERIES_AT_ONCE = 2048
 _HONOURED = (
     *("scoring", "where", "fields", "combine", "tie_breaker"),
-    *("operator", "minimum_should_match", "syntax", "boost"),
+    *("operator", "minimum_should_match", "syntax", "boost", "template"),
 )
 
 
@@ -94,7 +93,7 @@ class ServerIndex:
         return checked, packed
 
     def _translate(self, queries: list[Query], given: SearchOptions) -> list[dict[str, Any]]:
-        options, packed = self._options(given)
+        options, _ = self._options(given)
         asked, held = options.scoring, self.settings.scoring
         if not asked.is_lucene or Arithmetic.of(asked) != Arithmetic.of(held):
             raise UnsupportedError(
@@ -106,11 +105,8 @@ class ServerIndex:
                 "combined fields need an export with one shard: a shard ignores the pooled"
                 " statistics of a field in which it lacks the term"
             )
-        prepared = prepare_as_asked(queries, self.settings, options)
-        trees = self._twin.call("shards.queries", queries=prepared, options=packed)
-        pairs = zip(queries, trees, strict=True)
-        plain = (Translation(self._layout, options, query).whole(tree) for query, tree in pairs)
-        return [search_page.boosted(self._layout, query, options.boosts) for query in plain]
+        names, is_sharded = dsl.Names.of(self._layout), self._index.shards > 1
+        return dsl.clauses(self._twin, names, queries, given, is_sharded=is_sharded)
 
     def _find(
         self,
@@ -241,12 +237,11 @@ class ServerIndex:
         stored = [msgspec.json.encode(source).decode() for _, source in parts]
         return passages.join(stored) if stored else None
 
-    def as_source(self) -> importing.Source:
-        """The documents, and the options of `Index.build` that are taken over from the server.
-
-        Warns of an analyzer or similarity that has no equal here.
-        """
-        return importing.as_source(self._index)
+    def as_source(
+        self, analyzer: AnalyzerLike | None = None, fields: Fields | None = None
+    ) -> importing.Copy:
+        """The documents, and the options of `Index.build` that are taken over from the server."""
+        return importing.copy_of(self._index, analyzer, fields)
 
     def close(self) -> None:
         """Close the connections, unless they belong to a client that was passed in."""

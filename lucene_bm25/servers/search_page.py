@@ -1,6 +1,6 @@
 """Sorting, collapsing, facets and boosts on a server, where it answers as the local index does."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ..errors import UnsupportedError
@@ -14,7 +14,7 @@ _BUCKETS_PER_REQUEST = 10_000
 _SORTS_AS_MISSING = (2**63 - 1, -(2**63), "Infinity", "-Infinity")
 
 
-def _field(layout: Layout, key: str, purpose: str) -> tuple[str, str]:
+def typed_field(layout: Layout, key: str, purpose: str) -> tuple[str, str]:
     """The name and type of the one field that holds all of a key's values."""
     if key not in layout.plain_metadata:
         raise UnsupportedError(
@@ -24,7 +24,7 @@ def _field(layout: Layout, key: str, purpose: str) -> tuple[str, str]:
 
 
 def _as_given(layout: Layout, key: str, purpose: str) -> tuple[str, str]:
-    name, kind = _field(layout, key, purpose)
+    name, kind = typed_field(layout, key, purpose)
     return (f"{name}.keyword", "keyword") if kind == "date" else (name, kind)
 
 
@@ -38,7 +38,7 @@ def order_body(
         if name in (SCORE, ID):
             sort.append({SCORE if name == SCORE else "id": direction})
         else:
-            sort.append({_field(layout, name, "sort by")[0]: direction | {"missing": "_last"}})
+            sort.append({typed_field(layout, name, "sort by")[0]: direction | {"missing": "_last"}})
     has_id = any(key.name == ID for key in order.keys)
     body: dict[str, Any] = {"sort": sort if has_id else [*sort, "id"], "track_scores": True}
     if order.after:
@@ -86,14 +86,18 @@ def sort_values(
     return found
 
 
-def boosted(layout: Layout, query: dict[str, Any], boosts: list[dict[str, Any]]) -> dict[str, Any]:
-    """The query inside a `function_score`, if there are boosts."""
-    functions = [_function(layout, boost) for boost in boosts]
+def boosted(
+    number: Callable[[str], tuple[str, str]], query: dict[str, Any], boosts: list[dict[str, Any]]
+) -> dict[str, Any]:
+    """The query inside a `function_score`, if there are boosts.
+
+    `number` gives a key's field on the server, and its type.
+    """
+    functions = [_function(boost, *number(boost["key"])) for boost in boosts]
     return {"function_score": {"query": query, "functions": functions}} if boosts else query
 
 
-def _function(layout: Layout, boost: dict[str, Any]) -> dict[str, Any]:
-    field, kind = _field(layout, boost["key"], "boost by")
+def _function(boost: dict[str, Any], field: str, kind: str) -> dict[str, Any]:
     if "shape" in boost:
         curve = {name: boost[name] for name in ("origin", "scale", "offset", "decay")}
         if kind == "date":

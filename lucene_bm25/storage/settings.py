@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
@@ -16,12 +16,15 @@ from . import attachments
 from .metadata import Schema, values_at
 from .passages import Passages
 
+if TYPE_CHECKING:
+    from ..mapping import Field, ServerMapping
+
 COMMIT_KEY = "lucene_bm25"
 FORMAT = 2
 CONTENTS = "contents"
 
 _RESERVED = ("meta.", "length.", "words.")
-_DEFINITION = ("fields",)
+_DEFINITION = ("fields", "mapping")
 _SINCE_FORMAT_2 = ("words", "vectors", "columns", "batches")
 _INLINE_BYTES = 16 << 10
 _encode = msgspec.json.encode
@@ -36,6 +39,7 @@ class Settings:
     `format` is the version of the index's format. `words` says that it keeps words as they are
     written, and `vectors` that its documents are weights by token. `columns` holds the `_column`
     options of the build, by role. `batches` counts the batches of documents ever added.
+    `mapping` is that of the server's index that this one is a copy of.
     """
 
     fields: dict[str, Analyzer]
@@ -50,6 +54,7 @@ class Settings:
     vectors: bool = False
     columns: dict[str, Any] = field(default_factory=dict)
     batches: int = 0
+    mapping: "ServerMapping | None" = field(default=None, repr=False)
     # The file that holds the definition, if that is too large for the commit.
     attachment: str | None = field(default=None, compare=False, repr=False)
 
@@ -69,7 +74,8 @@ class Settings:
 
     def _definition(self) -> dict[str, Any]:
         """The part that only a rebuild changes, and that word lists can make large."""
-        return {"fields": {name: to_stored(analyzer) for name, analyzer in self.fields.items()}}
+        fields = {name: to_stored(analyzer) for name, analyzer in self.fields.items()}
+        return {"fields": fields} | ({"mapping": self.mapping} if self.mapping else {})
 
     def _rest(self) -> dict[str, Any]:
         left_out = (*_DEFINITION, "attachment", *(_SINCE_FORMAT_2 if self.format == 1 else ()))
@@ -117,9 +123,22 @@ class Settings:
                 f" {self.format}; run: {command}"
             )
 
+    def text(self, document: Document, name: str) -> str:
+        """The text of one field of a document."""
+        if self.mapping:
+            return "\n".join(self.indexed_texts(document, name))
+        return field_text(document, name)
+
+    def analyzer_of(self, field: "Field") -> Analyzer | None:
+        """For a field of the `mapping`: a text's analyzer, a keyword's normalizer, or None."""
+        assert self.mapping
+        if field.kind == "text":
+            return self.fields[self.mapping.root(field).local]
+        return self.mapping.analyzer(field)
+
     def texts(self, document: Document) -> dict[str, str]:
         """The text of each indexed field of a document."""
-        return {name: field_text(document, name) for name in self.fields}
+        return {name: self.text(document, name) for name in self.fields}
 
     def tokens(self, document: Document, name: str) -> list[str]:
         """What one field of a document is indexed as. Ready tokens are the main field's."""
@@ -132,6 +151,8 @@ class Settings:
 
     def indexed_texts(self, document: Document, name: str) -> list[str]:
         """The texts of a field that are analyzed one by one, so that no token spans two."""
+        if mapping := self.mapping:
+            return mapping.texts(mapping.source(document), mapping.by_local_name[name])
         if name != CONTENTS or not document.title:
             return field_texts(document, name)
         if (joint := self.title_joint) is None:
@@ -152,6 +173,8 @@ class Settings:
 
     def field_named(self, name: str | None) -> str:
         """The field of this name, checked; for None, the main one."""
+        if name is None and self.mapping and self.mapping.main:
+            return self.mapping.main.local
         if name is None:
             return next(main for main in (CONTENTS, "text", *self.fields) if main in self.fields)
         if name not in self.fields:
@@ -164,7 +187,14 @@ class Settings:
 
 def _restored(definition: Mapping[str, Any], tokenizer: Tokenizer | None) -> dict[str, Any]:
     fields = definition["fields"].items()
-    return {"fields": {name: from_stored(spec, tokenizer) for name, spec in fields}}
+    restored: dict[str, Any] = {
+        "fields": {name: from_stored(spec, tokenizer) for name, spec in fields}
+    }
+    if "mapping" in definition:
+        from ..mapping import ServerMapping
+
+        restored["mapping"] = msgspec.convert(definition["mapping"], ServerMapping)
+    return restored
 
 
 def field_texts(document: Document, name: str) -> list[str]:

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..analysis import Analyzer, AnalyzerLike, as_analyzer
 from ..documents import Batch, Document
@@ -21,6 +21,9 @@ from .lock import when_unlocked
 from .replacing import read_commit, staged
 from .transaction import Transaction, duplicate_error, numbered
 
+if TYPE_CHECKING:
+    from ..mapping import ServerMapping
+
 
 class Recipe(NamedTuple):
     """The options of `Index.build` that become the index's settings."""
@@ -31,6 +34,7 @@ class Recipe(NamedTuple):
     store: bool
     positions: bool
     passages: Passages | None
+    mapping: "ServerMapping | None" = None
 
 
 def default_analyzer(scoring: Scoring) -> str | dict[str, object]:
@@ -55,6 +59,7 @@ def start_reading(
         named = {CONTENTS: Analyzer("tokens")}
     store, positions = bool(recipe.store), bool(recipe.positions)
     settings = Settings(named, scoring, store, positions, recipe.passages, words=store)
+    settings = replace(settings, mapping=recipe.mapping)
     return for_first_input(settings, corpus, first), batches
 
 
@@ -130,7 +135,7 @@ def _fill(transaction: Transaction, corpus: Corpus, batches: Iterable[Batch]) ->
         again = corpus.batches(fields) if corpus.repeatable else ()
         raise duplicate_error(id, " and ".join(_places_of(id, again)[:2]) or "the input")
     unused = set(fields) - transaction.fields_with_text - {CONTENTS, "title", "text"}
-    if count and unused:
+    if count and unused and not transaction.settings.mapping:
         raise InputError(f"no document has text in the field {min(unused)!r}")
 
 

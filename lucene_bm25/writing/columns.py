@@ -38,6 +38,11 @@ class Columns:
         self.batches = settings.batches
         self._settings = settings
         self._prepare = prepare
+        self._mapped = None
+        if settings.mapping:
+            from .mapped import MappedColumns
+
+            self._mapped = MappedColumns(settings, settings.mapping, prepare)
         self._handles = {
             name: Preparer(analyzer).handle() for name, analyzer in settings.fields.items()
         }
@@ -62,6 +67,8 @@ class Columns:
             raise batch_error from None
 
     def _checked_and_split(self, documents: list[Document]) -> list[Document]:
+        if self._mapped:
+            documents = list(map(self._mapped.shaped, documents))
         ids = [document.id or "" for document in documents]
         _check_sizes("the id's size in bytes", ids, limits.ID_BYTES)
         if not self._settings.vectors and any([one.vector is not None for one in documents]):  # noqa: C419
@@ -77,7 +84,10 @@ class Columns:
         columns: dict[str, object] = {"ids": ids}
         if self._settings.passages:
             columns["parents"] = list(map(passages.parent_of, ids))
-        if any([document.metadata for document in documents]):  # noqa: C419  (faster)
+        if self._mapped:
+            columns["mapped"], filtered = self._mapped.pack(documents)
+            columns["metadata"] = list(map(self.metadata.fields, filtered))
+        elif any([document.metadata for document in documents]):  # noqa: C419  (faster)
             columns["metadata"] = [
                 self.metadata.fields(document.metadata) for document in documents
             ]
@@ -104,6 +114,9 @@ class Columns:
         self, name: str, documents: list[Document], contents: list[str]
     ) -> dict[str, object]:
         """A field's texts, prepared. Ready tokens take the place of those of the main field."""
+        if self._mapped:  # which indexes the tokens; these texts only give the written words
+            texts = [self._settings.text(document, name) for document in documents]
+            return {"texts": self._prepare[name](texts)}
         has_ready = name == self._settings.field_named(None) and any(
             [document.tokens is not None for document in documents]  # noqa: C419  (faster)
         )

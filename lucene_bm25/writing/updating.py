@@ -25,7 +25,7 @@ def update(transaction: Transaction, id: str, changes: object, remove: object) -
     document = documents_by_id(state, [id]).get(id)
     if document is None or document.passage:
         raise InputError(f"the index has no document {id!r}" + ", only a passage" * bool(document))
-    keys = [remove] if isinstance(remove, str) else remove
+    keys = [remove] if isinstance(remove, str) else list(remove)
     (batch,) = read_corpus([_changed(document, changes or {}, keys, settings)]).batches()
     transaction.add([batch._replace(locate=lambda _: f"document {id!r}")])
     return batch.documents[0]
@@ -36,6 +36,9 @@ def _changed(
 ) -> Document:
     """Changes the document's metadata in place. A dotted key reaches into nested metadata."""
     parts: dict[str, Any] = {}
+    main = settings.mapping and settings.mapping.main
+    if main and main.name != "text" and main.name in (*changes, *remove):
+        parts["text"] = ""  # a copy's text only shows that key
     for key, value in changes.items():
         if key == "metadata" and isinstance(value, Mapping):
             for inner, inner_value in value.items():

@@ -287,15 +287,6 @@ def test_a_url_that_ends_in_an_index(server, name):
             lb.Index.build(["a"]).export(f"{server.url}/{ending}", name=ending)
 
 
-def test_what_is_not_taken_over_is_said(server, name):
-    mapping = {"type": "text", "analyzer": "stop", "similarity": "boolean"}
-    server.load(name, {"1": {"body": "the wing"}}, {"body": mapping})
-    with pytest.warns(UserWarning) as said:
-        copy = lb.Index.build(f"{server.url}/{name}", analyzer="english")
-    assert ["'stop'" in str(said[0].message), "boolean" in str(said[1].message)] == [True, True]
-    assert copy.search("wings")[0].text == "the wing"
-
-
 def test_the_commands(server, name, tmp_path, capsys):
     index = lb.Index.build(["a wing"], analyzer="standard")
     for command in [

@@ -15,8 +15,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import lucenebm25.analysis.Text;
+import lucenebm25.dsl.Node;
+import lucenebm25.dsl.Nodes;
 import lucenebm25.query.Filter;
 import lucenebm25.util.Handles;
+import org.apache.lucene.search.Query;
 import org.apache.lucene.util.BytesRef;
 
 /**
@@ -72,6 +75,10 @@ final class Decoder {
       return value;
     } else if (type == Text.class && value instanceof BytesRef text) {
       return new Text.Plain(text); // spares each document of a build the reflection
+    } else if (type == Query.class) {
+      return Nodes.query(node((List<?>) value));
+    } else if (type == Node.class) {
+      return node((List<?>) value);
     } else if (type.isSealed() && type.isInterface()) {
       return form(value, type);
     } else if (value instanceof Number number) {
@@ -82,6 +89,17 @@ final class Decoder {
     return value instanceof List<?> items
         ? create(shape(type), inOrder(items, shape(type).types()))
         : record((Message) value, type);
+  }
+
+  /** A node of a query tree is the name of its record, and then the components. */
+  private static Node node(List<?> items) {
+    String name = ((BytesRef) items.getFirst()).utf8ToString();
+    for (Class<?> form : Node.class.getPermittedSubclasses()) {
+      if (form.getSimpleName().equalsIgnoreCase(name)) {
+        return (Node) value(items.subList(1, items.size()), form);
+      }
+    }
+    throw new IllegalArgumentException("no node is named " + name);
   }
 
   /** A tuple from Python gives a record's components in order. */

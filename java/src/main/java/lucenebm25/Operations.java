@@ -2,6 +2,9 @@ package lucenebm25;
 
 import lucenebm25.analysis.Analysis;
 import lucenebm25.cache.Cache;
+import lucenebm25.dsl.QueryStrings;
+import lucenebm25.dsl.QueryTokens;
+import lucenebm25.dsl.ScoredTerms;
 import lucenebm25.opensearch.Shards;
 import lucenebm25.page.Facets;
 import lucenebm25.page.Page;
@@ -12,6 +15,7 @@ import lucenebm25.query.Syntax;
 import lucenebm25.read.Commit;
 import lucenebm25.read.Documents;
 import lucenebm25.read.ExternalIndex;
+import lucenebm25.read.GivenStatistics;
 import lucenebm25.read.Inspector;
 import lucenebm25.read.Postings;
 import lucenebm25.search.AllDocuments;
@@ -66,6 +70,13 @@ final class Operations {
       case "page" -> Page.class;
       case "facets" -> Facets.class;
       case "suggest" -> Suggestions.class;
+      // The query DSL, and scoring as a server does
+      case "dsl.cut" -> QueryTokens.Cut.class;
+      case "dsl.normalize" -> QueryTokens.Normalize.class;
+      case "dsl.leaves" -> QueryStrings.Leaves.class;
+      case "dsl.scored_terms" -> ScoredTerms.class;
+      case "statistics" -> GivenStatistics.Read.class;
+      case "given_statistics" -> GivenStatistics.Create.class;
       // Terms and their weights
       case "added_ids" -> AllDocuments.Ids.class;
       case "all_scores" -> AllDocuments.Scores.class;

@@ -8,6 +8,7 @@ import org.apache.lucene.util.BytesRef;
 /**
  * Documents in columns. All but the ids and fields may be null.
  *
+ * @param mapped for a server's copy, what is indexed in place of the text fields
  * @param raws each document as JSON
  * @param parents each passage's document
  * @param metadata for each document, field names and values in turn
@@ -16,6 +17,7 @@ import org.apache.lucene.util.BytesRef;
 public record Batch(
     List<BytesRef> ids,
     List<Column> fields,
+    List<MappedFields.Column> mapped,
     boolean positions,
     boolean words,
     List<BytesRef> raws,

@@ -21,6 +21,7 @@ import org.apache.lucene.index.DocValuesType;
 import org.apache.lucene.index.FieldInfo;
 import org.apache.lucene.index.FieldInfos;
 import org.apache.lucene.index.IndexOptions;
+import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.PointValues;
 import org.apache.lucene.index.StoredFieldVisitor;
@@ -45,6 +46,7 @@ public final class BufferedSegment extends PlainLeafReader {
   private final BufferedTerms ids = new BufferedTerms();
   private final List<String> raws = new ArrayList<>();
   private final IntList batchNumbers = new IntList();
+  private MappedFields mapped;
   private FieldInfos fieldInfos;
   private long otherBytes;
   private int size;
@@ -56,6 +58,10 @@ public final class BufferedSegment extends PlainLeafReader {
 
   /** Adds a batch of the columns that columns.py makes. */
   public void add(Batch batch) throws IOException {
+    if (batch.mapped() != null) {
+      mapped = mapped == null ? new MappedFields() : mapped;
+      mapped.add(batch);
+    }
     for (Batch.Column column : batch.fields()) {
       if (column.vectors() == null) {
         addTexts(column, batch.positions(), batch.words());
@@ -90,7 +96,9 @@ public final class BufferedSegment extends PlainLeafReader {
     String name = column.name();
     if (!readers.containsKey(name)) {
       readers.put(name, column.analyzer().forSegment());
-      declareText(name, new BufferedTerms(readers.get(name).tokens.dictionary, positions));
+      if (mapped == null) {
+        declareText(name, new BufferedTerms(readers.get(name).tokens.dictionary, positions));
+      }
       if (withWords) {
         words.put(Entry.field(name), new WordRecorder());
         declare(Entry.field(name), IndexOptions.DOCS_AND_FREQS, DocValuesType.NONE, 0);
@@ -108,7 +116,9 @@ public final class BufferedSegment extends PlainLeafReader {
         if (written != null) {
           written.add(size + row, tokens);
         }
-        field.add(size + row, tokens, gap);
+        if (mapped == null) {
+          field.add(size + row, tokens, gap);
+        }
       }
     }
   }
@@ -199,7 +209,7 @@ public final class BufferedSegment extends PlainLeafReader {
   }
 
   public long bytes() {
-    long bytes = otherBytes;
+    long bytes = otherBytes + (mapped == null ? 0 : mapped.bytes());
     for (BufferedTerms field : terms.values()) {
       bytes += field.bytes();
     }
@@ -207,6 +217,11 @@ public final class BufferedSegment extends PlainLeafReader {
       bytes += field.bytes();
     }
     return bytes;
+  }
+
+  /** The finished segment, with the fields of a server's mapping if it has any. */
+  public LeafReader whole() throws IOException {
+    return mapped == null ? this : mapped.beside(this);
   }
 
   @Override

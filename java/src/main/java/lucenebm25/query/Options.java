@@ -2,6 +2,7 @@ package lucenebm25.query;
 
 import java.util.List;
 import lucenebm25.analysis.Analysis;
+import lucenebm25.read.ServerScoring;
 import lucenebm25.scoring.Formula;
 
 /**
@@ -20,6 +21,7 @@ public record Options(
     boolean positions,
     boolean words,
     List<ScoreFunction> boosts,
+    ServerScoring server,
     boolean cache) {
   public record FieldOptions(String name, Analysis analyzer, float weight, double b) {}
 }

@@ -58,7 +58,10 @@ public final class Plan {
     this.commit = commit;
     this.options = options;
     formula = options.formula();
-    searcher = commit.searcher(formula);
+    searcher =
+        options.server() == null
+            ? commit.searcher(formula)
+            : options.server().searcher(commit, formula.similarity());
     tieBreaker = options.tieBreaker();
     for (Options.FieldOptions given : options.fields()) {
       Field field =
@@ -92,7 +95,9 @@ public final class Plan {
     }
     if (query instanceof UserQuery.Typed typed) {
       return typed.parts().isEmpty() && tieBreaker == 1 && isBag(typed.plain());
-    } else if (query instanceof UserQuery.InSyntax || query instanceof UserQuery.Everything) {
+    } else if (query instanceof UserQuery.InSyntax
+        || query instanceof UserQuery.Everything
+        || query instanceof UserQuery.Dsl) {
       return false;
     }
     for (Field field : searched) {
@@ -113,6 +118,8 @@ public final class Plan {
       return Syntax.parse(form, this);
     } else if (query instanceof UserQuery.Typed typed) {
       return new TypedQuery(this, typed).query();
+    } else if (query instanceof UserQuery.Dsl built) {
+      return built.dsl();
     } else if (query instanceof UserQuery.Everything) {
       return new MatchAllDocsQuery();
     }
@@ -233,7 +240,7 @@ public final class Plan {
       for (UserQuery.Part part : typed.parts()) {
         loose.addAll(looseCharacters(part.text(), field));
       }
-    } else if (!(query instanceof UserQuery.Everything)
+    } else if (!(query instanceof UserQuery.Everything || query instanceof UserQuery.Dsl)
         && textFor(query, field) instanceof Text.Segmented text) {
       try (Analysis.Reader reader = field.analysis().forQueries()) {
         Tokens tokens = reader.read(text);

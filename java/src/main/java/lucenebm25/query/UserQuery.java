@@ -3,6 +3,7 @@ package lucenebm25.query;
 import java.util.List;
 import lucenebm25.analysis.Text;
 import org.apache.lucene.search.BooleanClause.Occur;
+import org.apache.lucene.search.Query;
 import org.apache.lucene.util.BytesRef;
 
 /** A query as the user gave it, before {@link Plan} makes it Lucene's. */
@@ -17,6 +18,9 @@ public sealed interface UserQuery {
 
   /** Query syntax, with its pieces of text in order if Python had to prepare them. */
   record InSyntax(String syntax, List<UserQuery> pieces) implements UserQuery {}
+
+  /** A query of the servers' DSL, which arrives as a tree and is Lucene's already. */
+  record Dsl(Query dsl) implements UserQuery {}
 
   /** Matches every document. */
   record Everything(boolean everything) implements UserQuery {}

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import lucenebm25.dsl.FunctionScore;
 import lucenebm25.query.CompletionsQuery;
 import lucenebm25.query.FunctionQuery;
 import lucenebm25.query.Options;
@@ -54,6 +55,7 @@ public final class Explainer {
   private final Plan plan;
   private final IndexReader reader;
   private final Query query;
+  private final boolean isDsl;
 
   /** See {@link #scores(List)}. */
   public record Score(Commit index, Options options, UserQuery query, List<BytesRef> ids)
@@ -77,6 +79,7 @@ public final class Explainer {
     this.plan = plan;
     reader = plan.commit.reader;
     query = plan.filtered(plan.query(given));
+    isDsl = given instanceof UserQuery.Dsl;
   }
 
   private int find(BytesRef id) throws IOException {
@@ -113,7 +116,7 @@ public final class Explainer {
   List<Object> explain(BytesRef id) throws IOException {
     int document = find(id);
     List<Object> terms = new ArrayList<>();
-    walk(query, 1, 1, document, terms);
+    walk(isDsl ? plan.searcher.rewrite(query) : query, 1, 1, document, terms);
     Float score = scores(weight(query, 1), document).get(0);
     List<Double> factors = new ArrayList<>();
     if (score != null && plan.options.boosts() != null) {
@@ -133,6 +136,12 @@ public final class Explainer {
       return;
     } else if (part instanceof FunctionQuery multiplied) {
       walk(multiplied.inner(), boost, share, document, terms);
+    } else if (FunctionScore.inside(part) != null) {
+      // What the functions add is a row of its own, so that the rows still sum to the score.
+      float inner = scores(weight(FunctionScore.inside(part), boost), document).get(0);
+      walk(FunctionScore.inside(part), boost, share, document, terms);
+      String kind = part instanceof FunctionScore ? "function_score" : "boosting";
+      terms.add(Map.of("field", "", "term", kind, "weight", 1, "score", (score - inner) * share));
     } else if (part instanceof BoostQuery boosted) {
       walk(boosted.getQuery(), boost * boosted.getBoost(), share, document, terms);
     } else if (part instanceof BooleanQuery bool) {

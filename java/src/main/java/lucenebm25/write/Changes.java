@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import lucenebm25.invert.Batch;
+import lucenebm25.invert.MappedFields;
 import lucenebm25.query.Filter;
 import lucenebm25.read.Commit;
 import lucenebm25.util.Handles;
@@ -44,6 +45,7 @@ public final class Changes {
       Writer writer,
       List<BytesRef> ids,
       List<Batch.Column> fields,
+      List<MappedFields.Column> mapped,
       boolean positions,
       boolean words,
       List<BytesRef> raws,
@@ -54,7 +56,7 @@ public final class Changes {
     @Override
     public Object run() throws IOException {
       return writer.submit(
-          new Batch(ids, fields, positions, words, raws, parents, metadata, number));
+          new Batch(ids, fields, mapped, positions, words, raws, parents, metadata, number));
     }
   }
 

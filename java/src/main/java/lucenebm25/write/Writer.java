@@ -156,7 +156,7 @@ final class Writer implements Closeable {
 
   private void write(BufferedSegment segment) throws IOException {
     addedBytes.addAndGet(segment.bytes());
-    writer.addIndexes(SlowCodecReaderWrapper.wrap(segment));
+    writer.addIndexes(SlowCodecReaderWrapper.wrap(segment.whole()));
   }
 
   /** Waits until every batch is analyzed, and gives the largest id that is a number. */
