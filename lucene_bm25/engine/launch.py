@@ -46,9 +46,16 @@ _COMPILER = [
     "-XX:-LoopUnswitching",
     "-XX:-PartialPeelLoop",
 ]
-# G1 never copies large arrays, which are most of what the engine keeps. The ratio has it collect
-# rather than grow, so that a long build takes no more memory than a short one.
-_COLLECTOR = ["-XX:+UseG1GC", "-XX:GCTimeRatio=1", "-XX:MaxTenuringThreshold=1"]
+# G1 never copies large arrays, which are most of what the engine keeps. The ratios have it collect
+# rather than grow, so that a long build takes no more memory than a short one, and shrink the heap
+# to little more than what is live.
+_COLLECTOR = [
+    "-XX:+UseG1GC",
+    "-XX:GCTimeRatio=1",
+    "-XX:MaxTenuringThreshold=1",
+    "-XX:MinHeapFreeRatio=10",
+    "-XX:MaxHeapFreeRatio=25",
+]
 
 # Left alone, the JVM reserves 1.3 GB of addresses for classes and code.
 _SMALL_RESERVATIONS = ["-XX:CompressedClassSpaceSize=64m", "-XX:ReservedCodeCacheSize=64m"]

@@ -93,6 +93,24 @@ def test_the_default_heap_is_a_quarter_of_the_memory_at_most():
     assert int(python(code, env={"LUCENE_BM25_HEAP": ""}).stdout) < 0.26 * memory
 
 
+@pytest.mark.slow
+def test_closing_an_index_gives_the_heap_back():
+    code = """
+        import time, lucene_bm25 as lb
+        with lb.Index.build(["cat" + " " * 100_000] * 2000) as index:
+            index.search("cat", 2000)
+            from jnius import autoclass
+            heap = autoclass("java.lang.Runtime").getRuntime()
+            in_use = heap.totalMemory() >> 20
+        for _ in range(600):
+            if heap.totalMemory() >> 20 <= 160:
+                break
+            time.sleep(0.05)
+        print(in_use > 300, heap.totalMemory() >> 20 <= 160)
+    """
+    assert python(code, env={"LUCENE_BM25_HEAP": ""}).stdout == "True True\n"
+
+
 def test_other_threads_run_during_a_call_to_the_engine():
     code = """
         import sys, threading, lucene_bm25 as lb
