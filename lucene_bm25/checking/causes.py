@@ -13,6 +13,7 @@ from .sides import Side, Traits
 
 # Those after which the two sides may index or score a text differently.
 INCOMPARABLE = ("different tokens", "similarity", "field options")
+MANY_COMPLETIONS = 1000
 _USE_THEIRS = "score with the server's own statistics: server_statistics=True (--server-statistics)"
 _COPY = "check a copy of the server's index instead, which takes this over: Index.build(URL)"
 
@@ -43,7 +44,9 @@ class Causes:
     def parameters(self, field: str, ours: Similarity, theirs: Similarity, is_sole: bool) -> Cause:
         """BM25 has other parameters. `is_sole`: all compared fields have the same ones."""
         (k1, b), (our_k1, our_b) = theirs.parameters, ours.parameters
-        scoring = f"search with Scoring({theirs.name!r}, k1={k1:g}, b={b:g}) (--k1 {k1:g} --b {b:g})"
+        scoring = (
+            f"search with Scoring({theirs.name!r}, k1={k1:g}, b={b:g}) (--k1 {k1:g} --b {b:g})"
+        )
         return Cause(
             "k1 or b",
             f"{self._they} scores {field!r} with k1={k1:g} and b={b:g}, and {self._we} with"
@@ -123,6 +126,23 @@ class Causes:
             "alias filter",
             f"{side.label}'s statistics count {counted}, some of which the alias hides",
             self._statistics,
+        )
+
+    def hidden(self, ids: Collection[str]) -> Cause:
+        """We have documents that their alias does not show."""
+        return Cause(
+            "alias filter",
+            f"the alias on {self._they} hides {_some(ids, None)}",
+            "check against the index behind the alias, with the alias's filter in the queries",
+        )
+
+    def completions(self) -> Cause:
+        """A server takes the first completions that it meets, segment by segment."""
+        return Cause(
+            "too many completions",
+            "an unfinished word has more completions than max_expansions, so the server's choice"
+            " depends on its segments; with room for all, the rankings agree",
+            f"give the query a max_expansions of {MANY_COMPLETIONS}, or a longer last word",
         )
 
     def missing(self, ids: Collection[str], count: int | None = None) -> Cause:

@@ -41,6 +41,7 @@ class Diagnosis:
             (survey.missing, causes.missing(survey.missing.ids, self._beyond(survey.missing, -1))),
             (survey.extra, causes.extra(survey.extra.ids, self._beyond(survey.extra, 1))),
             (survey.changed, causes.text(survey.changed.ids)),
+            (survey.hidden, causes.hidden(survey.hidden.ids)),
         ]
         self._deleted = [side.deleted() for side in (ours, theirs)]
 

@@ -22,7 +22,13 @@ class LocalSide:
 
     label, is_local, is_filtered, shards = "the local index", True, False, 1
 
-    def __init__(self, index: Searcher, queries: Mapping[str, Query], options: SearchOptions, is_sample: bool = False):
+    def __init__(
+        self,
+        index: Searcher,
+        queries: Mapping[str, Query],
+        options: SearchOptions,
+        is_sample: bool = False,
+    ):
         self.is_sample = is_sample
         self.index, self.queries, self.options = index, queries, options
         self._settings = index.settings
@@ -42,6 +48,9 @@ class LocalSide:
 
     def deleted(self) -> int:
         return int(self.index._latest().call("info")["deleted"])
+
+    def hidden(self, ids: Sequence[str]) -> list[str]:
+        return []
 
     def traits(self, field: str) -> Traits:
         mapping, checked = self._settings.mapping, self.index._latest().options(self.options)[0]
@@ -63,7 +72,9 @@ class LocalSide:
         documents = index.documents(None if ids is None else {"$id": ids})
         return ((str(one.id), content(self._settings, one, fields)) for one in documents)
 
-    def terms(self, field: str, texts: Sequence[Values], as_queries: bool) -> Iterable[Counter[str]]:
+    def terms(
+        self, field: str, texts: Sequence[Values], as_queries: bool
+    ) -> Iterable[Counter[str]]:
         return terms_of(self._settings.fields[field], texts, as_queries)
 
     def statistics(self, field: str, terms: Sequence[str]) -> Statistics:
@@ -88,7 +99,10 @@ def content(settings: Settings, document: Document, fields: Sequence[str]) -> Co
     """Some fields of a document of an index with these settings."""
     if mapping := settings.mapping:
         source = mapping.source(document)
-        return {name: [*filter(None, mapping.texts(source, mapping.by_local_name[name]))] for name in fields}
+        return {
+            name: [*filter(None, mapping.texts(source, mapping.by_local_name[name]))]
+            for name in fields
+        }
     found: Content = {}
     for name in fields:
         if name not in settings.fields:
@@ -101,7 +115,9 @@ def content(settings: Settings, document: Document, fields: Sequence[str]) -> Co
     return found
 
 
-def terms_of(analyzer: Analyzer, texts: Sequence[Values], as_queries: bool) -> Iterator[Counter[str]]:
+def terms_of(
+    analyzer: Analyzer, texts: Sequence[Values], as_queries: bool
+) -> Iterator[Counter[str]]:
     """The terms that one of our analyzers makes of each of some values."""
     whole = [text for own in texts if isinstance(own, list) for text in own]
     cut = iter(analyzer.analyze_many(whole, query=as_queries))

@@ -46,7 +46,9 @@ class Pairing:
             )
         for name in named:
             self._settings.field_named(name)
-        self._names = {name: named.get(name) or self._counterpart(name) for name in commit.settings.fields}
+        self._names = {
+            name: named.get(name) or self._counterpart(name) for name in commit.settings.fields
+        }
         layout = server.layout
         cut = {layout.field(name): name for name in layout.pretokenized} if layout else {}
         # For each field that the server holds as our tokens, the analyzer that made them.
@@ -79,7 +81,9 @@ class Pairing:
     def _field(self, name: str) -> Field | None:
         definition = self.server.definition
         name = name.removesuffix(AS_ON_THE_SERVER)
-        return definition.fields.get(self._names.get(name, name)) or definition.by_local_name.get(name)
+        return definition.fields.get(self._names.get(name, name)) or definition.by_local_name.get(
+            name
+        )
 
     def has(self, name: str) -> bool:
         """Whether the server has one of our fields."""

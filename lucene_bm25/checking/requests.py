@@ -28,4 +28,10 @@ def requests(
         return key, field.type if field else "double"
 
     names = Names(pairing.server_name, cut, filter, number)
-    return dict(zip(queries, clauses(commit, names, list(queries.values()), options, as_typed=True), strict=True))
+    return dict(
+        zip(
+            queries,
+            clauses(commit, names, list(queries.values()), options, as_typed=True),
+            strict=True,
+        )
+    )

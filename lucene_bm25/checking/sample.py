@@ -31,7 +31,9 @@ def _temporary(copy: Copy) -> Iterator[Searcher]:
 
 
 @contextmanager
-def copy_of_some(server: Described, ids: Iterable[str], fields: list[str] | None) -> Iterator[Searcher]:
+def copy_of_some(
+    server: Described, ids: Iterable[str], fields: list[str] | None
+) -> Iterator[Searcher]:
     """A copy that holds only the documents with these ids."""
     with _temporary(copy_of(server, None, fields, ids)) as index:
         yield index
@@ -41,7 +43,11 @@ def copy_of_some(server: Described, ids: Iterable[str], fields: list[str] | None
 def fields_of(server: Described) -> Iterator[Searcher]:
     """An empty index with the server's text fields, even those that a copy could not reproduce."""
     names = [field.local for field in server.definition.text_fields.values()]
-    fields = server.layout.settings.fields if server.layout else dict.fromkeys(names, Analyzer("standard"))
+    fields = (
+        server.layout.settings.fields
+        if server.layout
+        else dict.fromkeys(names, Analyzer("standard"))
+    )
     none: list[Document] = []
     with _temporary(Copy(iter(none), dict(fields), Scoring(), None)) as index:
         yield index

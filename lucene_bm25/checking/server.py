@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
+from ..dsl import Dsl
 from ..results.hits import Hit
 from ..scoring import Scoring
 from .agreement import compare_runs
-from .causes import INCOMPARABLE, Causes
+from .causes import INCOMPARABLE, MANY_COMPLETIONS, Causes
 from .diagnosis import Diagnosis, in_settings
 from .local_side import LocalSide
 from .pairing import Asked
-from .report import Cause, Difference, Report, unexplained, with_causes
+from .report import UNEXPLAINED, Cause, Difference, Report, unexplained, with_causes
 from .server_side import ServerSide, Shard
 from .sides import Side
 
@@ -36,7 +38,7 @@ class Check:
         theirs = self.theirs.rankings(ids, self.k, self.dfs) if theirs is None else theirs
         if server_statistics and isinstance(self.ours, LocalSide):
             report = self._recomputed(self.ours, theirs, self.dfs)
-            return with_causes(report, self._beside_statistics(report))
+            return self._finished(report, self._beside_statistics(report))
         ours = self.ours.rankings(ids, self.k, self.dfs)
         report = self._compare(self.ours, ours, theirs, self.dfs)
         if not report.differences:
@@ -46,6 +48,25 @@ class Check:
         if isinstance(self.ours, LocalSide):
             left = self._recomputed(self.ours, theirs, self.dfs).differences
             report.accounted_for = len(theirs) - len(left)
+        return self._finished(report, found)
+
+    def _finished(self, report: Report, found: dict[str, list[Cause]]) -> Report:
+        """Tries what is still unexplained with room for all completions of unfinished words."""
+        ours, roomy = self.ours, {}
+        for id, causes in found.items():
+            if not causes or any(cause.name == UNEXPLAINED for cause in causes):
+                clause = _with_all_completions(self.theirs.requests[id])
+                if clause != self.theirs.requests[id]:
+                    roomy[id] = clause
+        if roomy and isinstance(ours, LocalSide):
+            queries = {id: Dsl(clause) for id, clause in roomy.items()}
+            ours = LocalSide(ours.index, queries, {"scoring": ours.options.get("scoring")})
+            check = replace(self, theirs=ServerSide(self.theirs.label, self.theirs.pairing, roomy))
+            theirs = check.theirs.rankings(list(roomy), self.k, self.dfs)
+            left = {one.query_id for one in check._recomputed(ours, theirs, self.dfs).differences}
+            for id in roomy.keys() - left:
+                found[id] = [cause for cause in found[id] if cause.name != UNEXPLAINED]
+                found[id].append(self._wording(report).completions())
         return with_causes(report, found)
 
     def _compare(self, side: Side, ours: Rankings, theirs: Rankings, pooled: bool) -> Report:
@@ -197,6 +218,18 @@ class Check:
             if is_sample and not causes and self.asked[id].expands:
                 causes.append(wording.sample())
         return named
+
+
+def _with_all_completions(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return list(map(_with_all_completions, value)) if isinstance(value, list) else value
+    changed = {key: _with_all_completions(inner) for key, inner in value.items()}
+    room = {"max_expansions": MANY_COMPLETIONS}
+    for field, own in changed.get("match_phrase_prefix", {}).items():
+        changed["match_phrase_prefix"][field] = (
+            own if isinstance(own, dict) else {"query": own}
+        ) | room
+    return changed | room if changed.get("type") == "phrase_prefix" else changed
 
 
 def _scores(hits: Sequence[Hit]) -> list[float]:

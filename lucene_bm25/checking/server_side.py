@@ -75,6 +75,19 @@ class ServerSide:
             return None
         return int(statistics["_all"]["total"]["docs"]["deleted"])
 
+    def hidden(self, ids: Sequence[str]) -> list[str]:
+        if not (self.is_filtered and ids):
+            return []
+        body = {"query": _having(ids), "size": len(ids), "_source": False}
+        try:
+            answers = [
+                self.server.client.request("POST", part.name, "_search", body=body)
+                for part in self.server.parts
+            ]
+        except RefusalError:  # the user may read only the alias
+            return []
+        return [hit["_id"] for answer in answers for hit in answer["hits"]["hits"]]
+
     def traits(self, field: str) -> Traits:
         return Traits.of(self.server.definition, self.pairing.field(field))
 

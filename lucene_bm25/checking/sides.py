@@ -55,7 +55,9 @@ class Side(Protocol):
     is_filtered: bool
     shards: int
 
-    def rankings(self, query_ids: Sequence[str], k: int, pooled: bool) -> Mapping[str, Sequence[Hit]]:
+    def rankings(
+        self, query_ids: Sequence[str], k: int, pooled: bool
+    ) -> Mapping[str, Sequence[Hit]]:
         """The best hits. `pooled` has shards share their statistics."""
 
     def rescore(self, query_id: str, ids: list[str], pooled: bool) -> dict[str, float]:
@@ -67,6 +69,9 @@ class Side(Protocol):
     def deleted(self) -> int | None:
         """How many deleted documents it still holds, or None if it does not tell."""
 
+    def hidden(self, ids: Sequence[str]) -> list[str]:
+        """Which of some documents that it does not show are only hidden by an alias."""
+
     def traits(self, field: str) -> Traits:
         """How it indexes and scores a field."""
 
@@ -75,7 +80,9 @@ class Side(Protocol):
     ) -> Iterator[tuple[str, Content]]:
         """Some fields of the documents with these ids, or of all."""
 
-    def terms(self, field: str, texts: Sequence[Values], as_queries: bool) -> Iterable[Counter[str]]:
+    def terms(
+        self, field: str, texts: Sequence[Values], as_queries: bool
+    ) -> Iterable[Counter[str]]:
         """The terms that it makes of each of some values."""
 
     def statistics(self, field: str, terms: Sequence[str]) -> Statistics:

@@ -36,7 +36,9 @@ class Plan(NamedTuple):
     server_fields: Mapping[str, str]
     options: SearchOptions
 
-    def side(self, label: str, server: Described, index: Searcher, named: Mapping[str, str]) -> ServerSide:
+    def side(
+        self, label: str, server: Described, index: Searcher, named: Mapping[str, str]
+    ) -> ServerSide:
         """A server as it is asked for what `index` would search."""
         commit = index._latest()
         pairing = Pairing(commit, server, named, self.options)

@@ -36,7 +36,7 @@ class Group:
 
 
 class Survey:
-    """Compares the text `fields` and the other `keys` of the `suspects` and of further documents."""
+    """Compares the text `fields` and other `keys` of the `suspects` and of more documents."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Survey:
         suspects: Iterable[str],
     ) -> None:
         self._ours, self._theirs, self._fields, self._keys = ours, theirs, fields, keys
-        self.missing, self.extra, self.changed = Group(), Group(), Group()
+        self.missing, self.extra, self.changed, self.hidden = Group(), Group(), Group(), Group()
         self.compares_text = ours.has_text and theirs.has_text
         our_size, their_size = ours.size(), theirs.size()
         self.is_whole = max(our_size, their_size) <= WHOLE
@@ -58,7 +58,10 @@ class Survey:
         here, there = (dict(side.contents(names, ids)) for side in (ours, theirs))
         self._texts = there if theirs.has_text else here
         self._evidence: dict[str, tuple[str, Counter[str], Counter[str]] | None] = {}
+        self.hidden.ids = dict.fromkeys(theirs.hidden([id for id in here if id not in there]))
         for id in here | there:
+            if id in self.hidden.ids:
+                continue  # it still counts in their statistics
             if id not in here:
                 self._note(self.extra, id, {}, there[id])
             elif id not in there:
@@ -67,6 +70,7 @@ class Survey:
                 self._note(self.changed, id, here[id], there[id])
         # How many more documents their side has, beyond those seen.
         self.surplus = their_size - our_size - len(self.extra.ids) + len(self.missing.ids)
+        self.surplus = 0 if self.hidden.ids else self.surplus
 
     def _note(self, group: Group, id: str, ours: Content, theirs: Content) -> None:
         is_changed = group is self.changed

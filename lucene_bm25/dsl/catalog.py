@@ -27,7 +27,7 @@ class Catalog:
             return Ids(name, self._where)
         if self.mapping is None:
             return self._own(name)
-        for known in (name, *(name[:dot.start()] for dot in re.finditer(r"\.", name))):
+        for known in (name, *(name[: dot.start()] for dot in re.finditer(r"\.", name))):
             field = self.mapping.fields.get(known)
             if field and (known == name or field.kind == "other"):
                 if obstacle := self.mapping.obstacle(field):

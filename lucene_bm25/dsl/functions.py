@@ -26,7 +26,9 @@ def function_score(catalog: Catalog, given: Parameters, compiled: Compile) -> No
     """`compiled` makes the trees of the inner query and of the filters."""
     query = compiled(catalog, given.take("query", {"match_all": {}}))
     if "functions" in given:
-        listed = [Parameters("a function of function_score", one) for one in given.items("functions")]
+        listed = [
+            Parameters("a function of function_score", one) for one in given.items("functions")
+        ]
         functions = [_function(catalog, one, compiled) for one in listed]
         for one in listed:
             one.finish()
@@ -71,7 +73,12 @@ def _column(catalog: Catalog, name: str) -> tuple[dict[str, Any], str | None]:
         field = target.mapped
         sources = [("float" if field.kind == "float" else "integer", field.local)]
         format = field.date_format if field.kind == "date" else None
-    elif isinstance(target, Metadata) and set(target.kinds) & {"integer", "float", "numeral", "date"}:
+    elif isinstance(target, Metadata) and set(target.kinds) & {
+        "integer",
+        "float",
+        "numeral",
+        "date",
+    }:
         numbers = [kind for kind in ("integer", "float", "numeral") if kind in target.kinds]
         sources = [
             (kind.replace("numeral", "float"), field_name(kind, target.name))
@@ -79,7 +86,9 @@ def _column(catalog: Catalog, name: str) -> tuple[dict[str, Any], str | None]:
         ]
         format = None if numbers else dates.DEFAULT_FORMAT
     else:
-        raise UnsupportedError(f"function_score takes numbers and dates, and {name!r} holds neither")
+        raise UnsupportedError(
+            f"function_score takes numbers and dates, and {name!r} holds neither"
+        )
     listed = [{"type": type, "field": field} for type, field in sources]
     return {"key": name, "column": {"sources": listed, "first_kind_only": True}}, format
 

@@ -129,7 +129,9 @@ class Terms(Target):
         return self.prefix_lengths[0] <= len(prefix) <= self.prefix_lengths[1]
 
     def fuzzy(self, term: str, fuzziness: Fuzziness) -> Node:
-        return tree.Fuzzy(self.scored or self.local, self._indexed(term), fuzziness.edits(term), *fuzziness[1:])
+        return tree.Fuzzy(
+            self.scored or self.local, self._indexed(term), fuzziness.edits(term), *fuzziness[1:]
+        )
 
 
 @dataclass
@@ -154,7 +156,9 @@ class Typed(Target):
 
     def range(self, bounds: Bounds) -> Node:
         if self.mapped.kind == "boolean":
-            least, most = (end if end is None else self._read(boolean_term, end) for end in bounds[:2])
+            least, most = (
+                end if end is None else self._read(boolean_term, end) for end in bounds[:2]
+            )
             return tree.Between(self.mapped.local, least, most, *bounds[2:4])
         ends = self._ends(bounds)
         return tree.filtered(("range", self.mapped.local, ends)) if ends[0] <= ends[1] else NOTHING
@@ -269,4 +273,6 @@ class Ids(Target):
 def map_literals(pattern: str, change: Callable[[str], str]) -> str:
     """A wildcard pattern with the text between its signs changed."""
     pieces = re.split(r"(\\.|[?*]+)", pattern)
-    return "".join(piece if at % 2 or not piece else change(piece) for at, piece in enumerate(pieces))
+    return "".join(
+        piece if at % 2 or not piece else change(piece) for at, piece in enumerate(pieces)
+    )

@@ -156,7 +156,10 @@ class _Wording:
             case tree.Fuzzy(field):
                 return self._leaf("fuzzy", field, **self._fuzzy(node), **boosted)
             case tree.Combined(term, [(field, _), *_]):
-                return {"combined_fields": {"query": self._word(field, [term]), "fields": self._all()} | boosted}
+                return {
+                    "combined_fields": {"query": self._word(field, [term]), "fields": self._all()}
+                    | boosted
+                }
             case tree.Boost(inner, factor) if boost == 1:
                 return self.clause(inner, factor)
             case tree.Boost():
@@ -169,7 +172,9 @@ class _Wording:
                 parts: Clause = {}
                 for occurrence, inner in listed:
                     parts.setdefault(occurrence, []).append(self.clause(inner))
-                return {"bool": parts | ({"minimum_should_match": least} if least else {}) | boosted}
+                return {
+                    "bool": parts | ({"minimum_should_match": least} if least else {}) | boosted
+                }
             case tree.Best(queries, tie_breaker):
                 best = {"queries": list(map(self.clause, queries)), "tie_breaker": tie_breaker}
                 return {"dis_max": best | boosted}

@@ -33,7 +33,12 @@ def exported_document(id: str, source: dict[str, Any]) -> Document:
         raise ServerError(f"document {id!r} on the server is not in our form: {error}") from None
 
 
-def copy_of(index: Described, analyzer: AnalyzerLike | None, fields: Fields | None, ids: Iterable[str] | None = None) -> Copy:
+def copy_of(
+    index: Described,
+    analyzer: AnalyzerLike | None,
+    fields: Fields | None,
+    ids: Iterable[str] | None = None,
+) -> Copy:
     """`analyzer` stands in for the server's, and `fields` are the text fields to index.
 
     With `ids`, the copy has only those documents.
@@ -60,7 +65,9 @@ def copy_of(index: Described, analyzer: AnalyzerLike | None, fields: Fields | No
         name: own or analyzer or settings.fields.get(name, settings.fields[main])
         for name, own in (dict.fromkeys(settings.fields) if chosen is None else chosen).items()
     }
-    return Copy((exported_document(*found) for found in index.sources_of(ids)), analyzers, scoring, None)
+    return Copy(
+        (exported_document(*found) for found in index.sources_of(ids)), analyzers, scoring, None
+    )
 
 
 def reproduced(
@@ -134,7 +141,9 @@ def _obstacle(index: Described, field: Field, has_analyzer: bool) -> str:
     return ""
 
 
-def _without_repeats(index: Described, mapping: ServerMapping, ids: Iterable[str] | None) -> Iterator[Document]:
+def _without_repeats(
+    index: Described, mapping: ServerMapping, ids: Iterable[str] | None
+) -> Iterator[Document]:
     seen: set[str] = set()
     for id, source in index.sources_of(ids):
         if len(index.parts) > 1:

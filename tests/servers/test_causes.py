@@ -180,6 +180,16 @@ def test_a_known_cause_does_not_hide_an_unknown_one(server, name, index, texts, 
     assert causes(check(server, name, index, queries)) == {"extra documents", "unexplained"}
 
 
+def test_completions_that_depend_on_the_segments_are_named(server, name):
+    server.load(name, sources({"1": "heat wind"}), STANDARD)
+    server.write(name, sources({"2": "heat wide"}))
+    url, phrase = f"{server.url}/{name}", {"query": "heat wi", "max_expansions": 1}
+    copy, body = lb.Index.build(url), {"match_phrase_prefix": {"body": phrase}}
+    assert causes(lb.crosscheck(copy, [body], url)) == {"too many completions"}
+    phrase["max_expansions"] = 1000
+    assert lb.crosscheck(copy, [body], url).identical
+
+
 def test_nothing_compared_is_no_pass(server, name, index, texts):
     server.load(name, sources(texts), STANDARD)
     report = check(server, name, index, ["zzz"])
