@@ -67,7 +67,7 @@ def against_server(index: Any, against: Any, name: str | None, plan: Plan) -> Re
             return plan.check(ours, theirs).run(plan.server_statistics)
         if not (isinstance(index, ServerIndex) or is_url(index) or index == SAMPLE):
             raise InputError(
-                f"the first argument is an index, a server's URL/NAME or 'sample', not {index!r:.80}"
+                f"give an index, a server's URL/NAME or 'sample' to check, not {index!r:.80}"
             )
         if index == SAMPLE:
             return _sample(described(against, name, None), plan, stack)

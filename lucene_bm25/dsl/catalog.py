@@ -59,7 +59,7 @@ class Catalog:
 
     def _mapped(self, mapping: ServerMapping, field: Field) -> Target:
         if field.kind not in ("text", "keyword"):
-            return Typed(field.name, field)
+            return Typed(field.name, field, mapping.is_elasticsearch)
         root = mapping.root(field)
         family = {
             one.name: self._terms(mapping, one, root)

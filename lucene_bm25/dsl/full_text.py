@@ -82,10 +82,10 @@ def combined_fields(catalog: Catalog, given: Parameters) -> Node:
     """Lucene's BM25F."""
     text, rules, mapping = given.text("query"), given.minimum(), catalog.mapping
     options = Match(occur=occurrence(given, "operator"), synonym_phrases=False)
-    stacked = options.occur
-    if mapping and mapping.is_elasticsearch:
+    is_elasticsearch = mapping is not None and mapping.is_elasticsearch
+    if is_elasticsearch:
         as_phrases = given.flag("auto_generate_synonyms_phrase_query", True)
-        options, stacked = replace(options, synonym_phrases=as_phrases), "should"
+        options = replace(options, synonym_phrases=as_phrases)
     if given.choice("zero_terms_query", ("none", "all"), "none") == "all":
         options = replace(options, no_terms=EVERYTHING)
     fields = []
@@ -97,5 +97,5 @@ def combined_fields(catalog: Catalog, given: Parameters) -> Node:
         fields.append((target, weight))
     if len({target.group for target, _ in fields}) > 1:
         raise UnsupportedError("the fields of combined_fields must share their search analyzer")
-    query = CombiningBuilder(fields, options, stacked).query(text) if fields else None
+    query = CombiningBuilder(fields, options, is_elasticsearch).query(text) if fields else None
     return tree.at_least(query or NOTHING, rules)

@@ -195,15 +195,22 @@ class BlendingBuilder(Builder):
 class CombiningBuilder(Builder):
     """For `combined_fields`: the fields are scored as one."""
 
-    def __init__(self, fields: Sequence[tuple[Terms, float]], match: Match, stacked: Occur) -> None:
+    def __init__(
+        self, fields: Sequence[tuple[Terms, float]], match: Match, is_elasticsearch: bool
+    ) -> None:
         super().__init__(fields[0][0], match)
-        self._fields, self._stacked = fields, stacked
+        self._fields, self._is_elasticsearch = fields, is_elasticsearch
 
     def term(self, term: str) -> Node:
+        # OpenSearch makes even a lone term a clause, which a minimum should match then counts.
+        return self._combined(term) if self._is_elasticsearch else self.synonyms([term])
+
+    def _combined(self, term: str) -> Node:
         return tree.Combined(term, [(target.local, weight) for target, weight in self._fields])
 
     def synonyms(self, terms: list[str]) -> Node:
-        return tree.Bool([(self._stacked, self.term(term)) for term in terms])
+        occur = "should" if self._is_elasticsearch else self.match.occur
+        return tree.Bool([(occur, self._combined(term)) for term in terms])
 
     def phrase(self, path: Path, slop: int, is_open: bool) -> Node:
         phrases = (tree.boosted(_phrase(own, path, slop, 0), boost) for own, boost in self._fields)

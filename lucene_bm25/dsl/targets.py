@@ -139,6 +139,7 @@ class Typed(Target):
     """A copy's number, date or boolean."""
 
     mapped: Field
+    is_elasticsearch: bool
 
     def term(self, value: Any) -> Node:
         if self.mapped.kind != "boolean":
@@ -181,8 +182,8 @@ class Typed(Target):
         if value is None:
             return -inward * math.inf if is_float else LONGS[0 if inward > 0 else -1]
         if self.mapped.kind == "date":
-            # A bare number is milliseconds, whatever the field's format.
-            is_bare = isinstance(value, int) and bounds.format is None
+            # To Elasticsearch a bare number is milliseconds, whatever the field's format.
+            is_bare = self.is_elasticsearch and isinstance(value, int) and bounds.format is None
             format = "epoch_millis" if is_bare else bounds.format or self.mapped.date_format
             up = is_included != (inward > 0)
             moment: int = self._read(dates.with_math, value, format, bounds.zone, up)

@@ -51,10 +51,14 @@ def milliseconds(value: object, format: str, zone: tzinfo = UTC, round_up: bool 
     for name in format.split("||"):
         if unit := _EPOCH_UNITS.get(name):
             if re.fullmatch(r"-?\d+(\.\d+)?", text):
-                return int(Decimal(text) * unit) + (unit - 1) * (round_up and "." not in text)
+                exact = int(Decimal(text) * unit) + (unit - 1) * (round_up and "." not in text)
+                # Servers read even these as a time of day in the query's zone.
+                return (
+                    exact if zone is UTC else _since_1970(as_datetime(exact).replace(tzinfo=zone))
+                )
         elif found := _expression(name).fullmatch(text):
             try:
-                return (_moment(found.groupdict(), zone, round_up) - _EPOCH) // _MILLISECOND
+                return _since_1970(_moment(found.groupdict(), zone, round_up))
             except ValueError:
                 continue
     raise ValueError(f"{value!r:.80} is no date of the format {format}")
@@ -81,6 +85,10 @@ def with_math(value: object, format: str, zone: tzinfo = UTC, round_up: bool = F
         moment -= timedelta(days=moment.weekday() * (unit == "w"))
         if round_up:
             moment = _plus(moment, 1, unit) - _MILLISECOND
+    return _since_1970(moment)
+
+
+def _since_1970(moment: datetime) -> int:
     return (moment - _EPOCH) // _MILLISECOND
 
 
