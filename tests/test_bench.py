@@ -58,16 +58,16 @@ def overlaps(rows):
 
 @pytest.mark.frameworks
 def test_search_fills_every_cell_and_the_engines_agree(english):
-    for name in ("bm25s", "tantivy", "pyterrier_pisa"):
+    for name in ("bm25s", "bm25q", "bm25x", "tantivy", "pyterrier_pisa"):
         library(name)
-    names = ["ours", "bm25s", "tantivy", "pisa"]
+    names = ["ours", "bm25s", "bm25q", "bm25x", "tantivy", "pisa"]
     rows, markdown = bench("search", english, "--engines", *names)
     assert all(list(row["values"]) == names for row in rows.values())
     assert all(value > 0 for row in rows.values() for value in row["values"].values())
-    assert len(overlaps(rows)) == 8
+    assert len(overlaps(rows)) == 12
     assert min(overlaps(rows)) > 85
     assert len(set(rows["hits a query, k=1000"]["values"].values())) == 1
-    for name, best in [("build, s", min), ("queries/s, k=10, first pass", max)]:
+    for name, best in [("build, s", min), ("queries/s, k=10, new queries", max)]:
         ours, *peers = rows[name]["values"].values()
         expected = ours / best(peers) if best is max else best(peers) / ours
         assert rows[name]["ratio"][0] == pytest.approx(expected)
@@ -104,7 +104,7 @@ def test_chinese_agrees_with_jieba_and_bm25s(tmp_path):
     library("bm25s")
     words = "合同 法院 银行 土地 学校 医院 森林 铁路 保险 专利 婚姻 海关 税收 选举 档案 气象"
     rows, _ = bench("chinese", collection(tmp_path, words.split(), "，"), "--times", "2")
-    assert len(overlaps(rows)) == 3
+    assert len(overlaps(rows)) == 4
     assert min(overlaps(rows)) > 85
     assert list(rows["peak memory building at 2x, MB"]["values"]) == ["ours-defaults"]
 
@@ -120,6 +120,13 @@ def test_scale_builds_both_sizes(english):
 def test_stock_lucene_agrees_in_both_rows(english):
     rows, _ = bench("stock", english)
     assert [row["ratio"][1] for row in rows.values()] == ["lucene", "lucene"]
+
+
+@pytest.mark.frameworks
+def test_options_are_timed_beside_a_plain_search(english):
+    rows, _ = bench("options", english, "--rows", "RM3", "a new filter", "commits")
+    assert list(rows) == ["plain", "RM3", "a new filter", "commits"]
+    assert rows["plain"]["values"]["times plain"] == 1
 
 
 @pytest.mark.pyserini

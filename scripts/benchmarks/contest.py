@@ -1,12 +1,13 @@
 """The rows that are measured alike for every `Engine`. Each method adds one engine's figures."""
 
 import argparse
+import shutil
 import statistics
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import engines, jobs, process
+from . import engines, jobs, process, timing
 from .agreement import compare
 from .table import OURS, Table
 
@@ -14,12 +15,7 @@ RUN_DEPTH = 1000
 # A whole run holds a start, a pass and a large file, so it gets this many time boxes.
 RUN_BOXES = 5
 COLD_STARTS = 5
-RATE_ROWS = {
-    "first": "first pass",
-    "repeated": "steady, repeated queries",
-    "unseen": "warm, unseen queries",
-    "dicts": "repeated, every hit put in a dict",
-}
+RATE_ROWS = {"first": "a new process's first batch", "unseen": "new queries"}
 
 
 @dataclass
@@ -54,8 +50,8 @@ class Contest:
             if "build" in self.args.rows or not (self.corpus.folder / f"{name}.built").exists():
                 self.build(name, label)
 
-    def search(self, name: str, k: int, measures: list[str]) -> None:
-        """One process that searches at one depth. `measures` are among batch, dicts and single."""
+    def search(self, name: str, k: int, singly: bool = False) -> None:
+        """One process that searches at one depth. It asks no query twice."""
         process.progress(f"{name}: search, k={k}")
         outcome = process.call(
             jobs.search,
@@ -63,18 +59,34 @@ class Contest:
             queries=list(self.queries.values()),
             k=k,
             seconds=self.args.seconds,
-            measures=measures,
+            singly=singly,
         )
         for measure, (rate, done, offered) in outcome.value["rates"].items():
             remark = f"{done:,} q" if done < offered else ""
-            if measure == "single":
-                self.table.add(f"one query, k={k}, µs", name, 1e6 / rate, "lower", remark)
-            else:
-                row = f"queries/s, k={k}, {RATE_ROWS[measure]}"
-                self.table.add(row, name, rate, "higher", remark)
-        self.table.add(f"peak memory searching, k={k}, MB", name, outcome.peak_mb, "lower")
+            self.table.add(f"queries/s, k={k}, {RATE_ROWS[measure]}", name, rate, "higher", remark)
+        if times := outcome.value["latencies"]:
+            for label, seconds in [
+                ("mean", statistics.mean(times)),
+                ("median", statistics.median(times)),
+                ("99th percentile", timing.percentile(times, 99)),
+            ]:
+                self.table.add(f"one call, {label}, µs", name, 1e6 * seconds, "lower")
+        else:
+            self.table.add(f"peak memory searching, k={k}, MB", name, outcome.peak_mb, "lower")
         self.table.add(f"hits a query, k={k}", name, outcome.value["hits"])
         self.tops.setdefault(k, {})[name] = outcome.value["top"]
+
+    def build_and_search(self, name: str) -> None:
+        """A whole process that builds an index and searches every query at k=10."""
+        process.progress(f"{name}: build and search")
+        which = name, self.corpus.folder / f"{name}-once", self.args.threads
+        queries = list(self.queries.values())
+        outcome = process.call(
+            jobs.build_and_search, which=which, corpus=self.corpus, queries=queries
+        )
+        shutil.rmtree(which[1])
+        self.table.add("whole process, build and search, s", name, outcome.seconds, "lower")
+        self.table.add("peak memory, build and search, MB", name, outcome.peak_mb, "lower")
 
     def cold(self, name: str) -> None:
         """The median of several cold starts, after one that fills the caches on disk."""

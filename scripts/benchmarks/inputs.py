@@ -38,11 +38,11 @@ def records(args: argparse.Namespace) -> Iterator[Record]:
 
 
 def queries(args: argparse.Namespace) -> dict[str, str]:
-    """The queries by id, in a seeded random order, so that any part is a fair sample."""
+    """The distinct queries by id, in a seeded random order, so that any part is a fair sample."""
     from lucene_bm25.inputs import read_queries
 
     path = args.queries or corpus_file(args).with_name("queries.jsonl")
-    pairs = list(read_queries(path).items())
+    pairs = [(id, text) for text, id in {q: id for id, q in read_queries(path).items()}.items()]
     random.Random(0).shuffle(pairs)
     return dict(pairs)
 

@@ -12,7 +12,7 @@ Which = tuple[str, Path, int]
 COMPARED_QUERIES = 100
 # Larger calls slow down the engines that make an object for each hit.
 HITS_A_CALL = 1_000_000
-# Later passes repeat only what the first got through, and a few queries would fit in any cache.
+# The first pass holds the warming up, so it gets this many time boxes.
 FIRST_PASS_BOXES = 3
 
 
@@ -24,6 +24,14 @@ def build(which: Which, corpus: engines.Corpus) -> float:
     started = time.perf_counter()
     engine.build(corpus)
     return time.perf_counter() - started
+
+
+def build_and_search(which: Which, corpus: engines.Corpus, queries: list[str]) -> None:
+    """All that a one-off script does."""
+    build(which, corpus)
+    engine = engines.load(*which)
+    engine.open_for(len(queries))
+    engine.search_many(queries, 10)
 
 
 def first_result(which: Which, query: str) -> float:
@@ -52,39 +60,27 @@ def _calls(queries: Sequence[str], k: int) -> Iterator[Any]:
 
 
 def search(
-    which: Which, queries: list[str], k: int, seconds: float, measures: list[str]
+    which: Which, queries: list[str], k: int, seconds: float, singly: bool
 ) -> dict[str, Any]:
-    """For each measure: queries per second, queries done, and queries offered."""
+    """Rates (queries a second, done and offered) or latencies, after a first batch of others."""
     engine = ready(which, k)
 
     def many(batch: Any) -> None:
         for part in _calls(batch, k):
             engine.search_many(part, k)
 
-    def unpacked(batch: Any) -> None:
-        for part in _calls(batch, k):
-            for _ in engine.rankings(engine.search_many(part, k)):
-                pass
-
-    def singly(batch: Any) -> None:
-        for query in batch:
-            engine.search(query, k)
-
-    split = len(queries) - len(queries) // 3
-    rate, done = timing.one_pass(many, queries[:split], FIRST_PASS_BOXES * seconds)
-    seen, unseen = queries[:done], queries[split:]
-    rates = {"first": (rate, done, split)}
-    if "batch" in measures:
-        rates["repeated"] = (timing.steady(many, seen, seconds), done, split)
+    earlier, unseen = timing.halves(queries)
+    rates = {"first": (*timing.one_pass(many, earlier, FIRST_PASS_BOXES * seconds), len(earlier))}
+    latencies = []
+    if singly:
+        engine.search(earlier[0], k)
+        latencies = timing.each(lambda query: engine.search(query, k), unseen, seconds)
+    else:
         rates["unseen"] = (*timing.one_pass(many, unseen, seconds), len(unseen))
-    if "dicts" in measures:
-        rates["dicts"] = (*timing.one_pass(unpacked, seen, seconds), split)
-    if "single" in measures:
-        engine.search(seen[0], k)
-        rates["single"] = (*timing.warm(singly, seen, seconds), split)
     rankings = list(engine.rankings(engine.search_many(queries[:COMPARED_QUERIES], k)))
     return {
-        "rates": rates,
+        "rates": {} if singly else rates,
+        "latencies": latencies,
         "top": [list(ranking)[:10] for ranking in rankings],
         "hits": sum(map(len, rankings)) / len(rankings),
     }

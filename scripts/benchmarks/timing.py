@@ -28,22 +28,41 @@ def one_pass(
     return done / (time.perf_counter() - started), done
 
 
-def steady(work: Callable[[Sequence[T]], Any], items: Sequence[T], seconds: float) -> float:
-    """Items per second over the later half of as many whole passes as fit, at least one."""
-    times: list[float] = []
-    total = 0.0
-    while not times or total + times[-1] <= seconds:
-        started = time.perf_counter()
-        work(items)
-        times.append(time.perf_counter() - started)
-        total += times[-1]
-    later = times[len(times) // 2 :]
-    return len(items) * len(later) / sum(later)
+def halves(items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
+    """One half to warm up with, and the other to measure on."""
+    return items[: len(items) // 2], items[len(items) // 2 :]
 
 
-def warm(
+def unseen(
     work: Callable[[Sequence[T]], Any], items: Sequence[T], seconds: float
 ) -> tuple[float, int]:
-    """The steady rate on as many items as one pass gets through in half the time, and how many."""
-    _, done = one_pass(work, items, seconds / 2)
-    return steady(work, items[:done], seconds), done
+    """One pass over the second half of the items, after one over the first."""
+    earlier, later = halves(items)
+    one_pass(work, earlier, seconds)
+    return one_pass(work, later, seconds)
+
+
+def each(
+    work: Callable[[T], Any],
+    items: Sequence[T],
+    seconds: float,
+    before: Callable[[int], None] | None = None,
+) -> list[float]:
+    """The seconds that each item takes, for as many as fit. `before` is not timed."""
+    times: list[float] = []
+    total = 0.0
+    for done, item in enumerate(items):
+        if before:
+            before(done)
+        started = time.perf_counter()
+        work(item)
+        times.append(time.perf_counter() - started)
+        total += times[-1]
+        if total > seconds:
+            break
+    return times
+
+
+def percentile(values: Sequence[float], percent: int) -> float:
+    """The value that so many in a hundred do not exceed."""
+    return sorted(values)[(len(values) * percent - 1) // 100]

@@ -4,10 +4,11 @@ Its English stop words are Lucene's. Ids are kept in a NumPy array, which it ind
 Python loop. It builds on one core, having no option for more.
 """
 
+import importlib
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 
-import bm25s
 import numpy as np
 import Stemmer
 
@@ -22,19 +23,28 @@ WORTH_COMPILING = 10**9
 class Bm25s(Engine):
     """A matrix of ready scores, held in memory."""
 
+    library: Any = None
+    options: ClassVar[dict[str, Any]] = {}
+
+    def __init__(self, folder: Path, threads: int) -> None:
+        super().__init__(folder, threads)
+        self.library = self.library or importlib.import_module("bm25s")
+
     def tokenize_corpus(self, texts: list[str]) -> Any:
         """The documents' tokens, in a form that `BM25.index` takes."""
-        return bm25s.tokenize(texts, stopwords="en", stemmer=STEMMER, show_progress=False)
+        return self.library.tokenize(texts, stopwords="en", stemmer=STEMMER, show_progress=False)
 
     def tokenize(self, queries: list[str]) -> list[list[str]]:
         """Each query's tokens."""
-        return bm25s.tokenize(
+        return self.library.tokenize(
             queries, stopwords="en", stemmer=STEMMER, return_ids=False, show_progress=False
         )
 
     def build(self, corpus: Corpus) -> None:
         ids, texts = zip(*corpus.texts(), strict=True)
-        retriever = bm25s.BM25(k1=K1, b=B, method="lucene", csc_backend="scipy")
+        retriever = self.library.BM25(
+            k1=K1, b=B, method="lucene", csc_backend="scipy", **self.options
+        )
         retriever.index(self.tokenize_corpus(list(texts)), show_progress=False)
         retriever.save(self.folder)
         (self.folder / "ids.txt").write_text("\n".join(ids), encoding="utf-8")
@@ -46,7 +56,7 @@ class Bm25s(Engine):
         ids = (self.folder / "ids.txt").read_text(encoding="utf-8").split("\n")
         self.ids = np.array(ids, dtype=object)
         backend = "numba" if queries * len(ids) >= WORTH_COMPILING else "numpy"
-        self.retriever = bm25s.BM25.load(self.folder, mmap=queries == 1, backend=backend)
+        self.retriever = self.library.BM25.load(self.folder, mmap=queries == 1, backend=backend)
 
     def search(self, query: str, k: int) -> Any:
         return self._retrieve([query], k, threads=0)

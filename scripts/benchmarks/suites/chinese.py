@@ -1,8 +1,8 @@
-"""Chinese with no options, beside jieba and bm25s.
+"""Chinese with no options, beside bm25s and bm25q on rjieba's words.
 
 The rows are measured as in the search suite. Our index stores text and positions, and `search`
-loads the text; bm25s keeps only ids. jieba runs as it comes, in one process, and again in a pool
-of processes. Our build is repeated on the corpus several times over, to show whether memory grows.
+loads the text; the peers keep only ids. The column ours-words gets the peers' tokens, and keeps
+only ids too. Our build is repeated on the corpus several times over, to show whether memory grows.
 
 We cut text differently, and only we match Simplified with Traditional, so the hits overlap
 less than in English. The command fails if the top 10 overlap by less than 15%.
@@ -15,7 +15,7 @@ from .. import engines, inputs
 from ..contest import Contest
 from ..table import Table
 
-NAMES = ["ours-defaults", "jieba+bm25s", "jieba-pool+bm25s"]
+NAMES = ["ours-defaults", "rjieba+bm25s", "rjieba+bm25q", "ours-words"]
 ROWS = ["build", "memory", "search", "cold"]
 
 
@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> Table:
         larger.build(NAMES[0], f" at {args.times}x")
     for name in args.engines:
         if "search" in args.rows:
-            contest.search(name, 10, ["batch", "single"])
+            contest.search(name, 10)
+            contest.search(name, 10, singly=True)
         if "cold" in args.rows:
             contest.cold(name)
     contest.check_agreement(0.15)

@@ -1,8 +1,8 @@
 """Filters, phrases, highlights and updates, beside tantivy.
 
 Both indexes have English stems and stop words, positions, stored text, and seeded metadata: one
-of 10 topics and one of 30 years. Searches are at k=10, in a warm process on repeated queries, one
-call at a time and in batches on all threads.
+of 10 topics and one of 30 years. Searches are at k=10, one call at a time and in batches on all
+threads, each after a pass over as many other queries. No timed query is asked twice.
 
 Rows (--rows):
   build      As in the search suite. Without this row, the indexes in --work are reused.
@@ -43,7 +43,7 @@ FILTERS = {
 }
 # Four letters or more, which rules out all but a few stop words.
 PHRASE = re.compile(r"(?<= )[a-z]{4,}(?: [a-z]{4,}){1,2}(?= )")
-QUERIES = 1000
+QUERIES = 4000
 REPLACED = (1, 1000)
 FEWEST_ROUNDS = 5
 
@@ -95,7 +95,7 @@ def phrases(corpus: engines.Corpus) -> list[str]:
     """Phrases that occur in the corpus."""
     choose = random.Random(0).choice
     found = (PHRASE.findall(record["text"]) for record in spread(corpus, QUERIES))
-    return [choose(candidates) for candidates in found if candidates]
+    return list(dict.fromkeys(choose(candidates) for candidates in found if candidates))
 
 
 def add_searches(contest: Contest, label: str, job: Any, **arguments: Any) -> None:
@@ -106,7 +106,7 @@ def add_searches(contest: Contest, label: str, job: Any, **arguments: Any) -> No
         which, seconds = contest.which(name), contest.args.seconds
         rates, tops[name] = process.call(job, which=which, seconds=seconds, **arguments).value
         for manner, (rate, done) in rates.items():
-            remark = f"{done:,} q" if done < len(arguments["queries"]) else ""
+            remark = f"{done:,} q"
             contest.table.add(f"{label}, queries/s {manner}", name, rate, "higher", remark)
     compare(contest.table, label, tops, 0.5)
 
@@ -141,7 +141,10 @@ def time_searches(
         "in batches": lambda batch: engine.search_many(batch, 10),
         "singly": lambda batch: [engine.search(query, 10) for query in batch],
     }
-    rates = {manner: timing.warm(work, queries, seconds) for manner, work in manners.items()}
+    shares = zip(
+        manners.items(), timing.halves(queries[jobs.COMPARED_QUERIES :] or queries), strict=True
+    )
+    rates = {manner: timing.unseen(work, own, seconds) for (manner, work), own in shares}
     return rates, list(map(list, engine.rankings(compared)))
 
 
@@ -154,7 +157,7 @@ def time_snippets(
     # The text is escaped, so a closing tag is the end of a mark.
     if not all("</" in snippet for snippets in compared for snippet in snippets.values()):
         raise RuntimeError("a snippet has no mark")
-    rate = timing.warm(lambda batch: [engine.snippets(q, 10) for q in batch], queries, seconds)
+    rate = timing.unseen(lambda batch: [engine.snippets(q, 10) for q in batch], queries, seconds)
     return {"singly": rate}, list(map(list, compared))
 
 
