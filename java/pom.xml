@@ -12,6 +12,10 @@
     <!-- Only reads, and only indexes that the version above cannot. -->
     <lucene.newest.version>10.6.1</lucene.newest.version>
     <jackson.version>2.20.1</jackson.version>
+    <!-- For scripts/test_java.py: what Lucene's test framework needs. -->
+    <junit.version>4.13.2</junit.version>
+    <hamcrest.version>3.0</hamcrest.version>
+    <randomized.version>2.8.3</randomized.version>
     <ecj.version>3.44.0</ecj.version>
     <formatter.version>1.28.0</formatter.version>
     <maven.compiler.release>21</maven.compiler.release>

@@ -7,10 +7,11 @@ import os
 import subprocess
 import sys
 
-from build_engine import SOURCES, fetch, pinned
+from build_engine import ROOT, fetch, pinned
 
 formatter = fetch(
     "com.google.googlejavaformat", "google-java-format", pinned("formatter.version"), "all-deps"
 )
+sources = sorted((ROOT / "java" / "src").rglob("*.java"))
 mode = ["--dry-run", "--set-exit-if-changed"] if "--check" in sys.argv else ["--replace"]
-sys.exit(subprocess.call([os.environ.get("JAVA", "java"), "-jar", formatter, *mode, *SOURCES]))
+sys.exit(subprocess.call([os.environ.get("JAVA", "java"), "-jar", formatter, *mode, *sources]))
