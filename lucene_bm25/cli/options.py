@@ -14,7 +14,6 @@ from ..dsl import WHOLE_QUERY
 from ..errors import InputError
 from ..index import Index
 from ..scoring import MODELS, Scoring
-from ..search.boosts import Boost, Decay, Factor
 
 Directory = Annotated[Path, Argument(metavar="DIR", help="The index's folder.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -148,7 +147,7 @@ def search_options(
         "syntax": "lenient" if lenient else syntax,
         "prefix": prefix,
         "fuzzy": fuzzy,
-        "boost": list(map(_boost, boost or ())),
+        "boost": [json_object("--boost", text, '{"key": "sales"}') for text in boost or ()],
     }
     named = {"id_field": id_field, "field": named_values(field)}
     return Session(analyzer, parameters | {"field_b": _numbers(field_b)}, options, named)
@@ -202,16 +201,6 @@ def json_object(flag: str, text: str, example: str) -> dict[str, Any]:
         return msgspec.json.decode(text, type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{flag} takes a JSON object, like '{example}': {error}") from None
-
-
-def _boost(text: str) -> Boost:
-    given = json_object("--boost", text, '{"key": "sales", "modifier": "log1p"}')
-    kind = Decay if "origin" in given else Factor
-    try:
-        inspect.signature(kind).bind(**given)
-    except TypeError as error:
-        raise InputError(f"--boost, as a {kind.__name__}: {error}") from None
-    return kind(**given)
 
 
 def named_values(text: str | None) -> dict[str, str | None] | None:

@@ -207,4 +207,24 @@ def suggest(
         print(harmless(suggestion))
 
 
-COMMANDS: list[Callable[..., None]] = [search, facets, suggest, run, explain]
+def get(
+    directory: shared.Directory,
+    ids: Annotated[list[str], Argument(metavar="ID...")],
+    json: shared.Json = False,
+) -> None:
+    """Print documents by id. JSON has null for one that the index lacks.
+
+    \b
+    lucene-bm25 get my-index doc-1 doc-2 --json
+    """
+    documents = Index.open(directory).get_many(ids)
+    if json:
+        print_json(documents)
+        return
+    for id, found in zip(ids, documents, strict=True):
+        print(harmless(f"{id}  {found.title}".rstrip() if found else f"{id}: not found"))
+        for part in filter(None, (found.text, found.metadata) if found else ()):
+            print(f"    {harmless(str(part))}")
+
+
+COMMANDS: list[Callable[..., None]] = [search, facets, suggest, get, run, explain]

@@ -118,16 +118,13 @@ class Hit(msgspec.Struct, omit_defaults=True, gc=False):
         listed = ", ".join(f"{name}={value!r}" for name, value in (shown | self._others()).items())
         return f"{type(self).__name__}({listed})"
 
-    # A struct cannot inherit these from Mapping.
+    # A struct cannot inherit these from Mapping. With __len__, NumPy would unpack a hit.
 
     def __getitem__(self, name: str) -> Any:
         return self.to_dict()[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.to_dict())
-
-    def __len__(self) -> int:
-        return len(self.to_dict())
 
     def get(self, name: str, default: Any = None) -> Any:
         """One item of `to_dict`."""

@@ -21,7 +21,7 @@ Modifier: TypeAlias = Literal[
 Shape: TypeAlias = Literal["gauss", "exp", "linear"]
 
 _MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000, "w": 604_800_000}
-_DURATION = re.compile(rf"(\d{{1,15}}(?:\.\d+)?) ?({'|'.join(_MILLISECONDS)})")
+_DURATION = re.compile(rf"(-?\d{{1,17}}(?:\.\d+)?) ?({'|'.join(_MILLISECONDS)})")
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,9 @@ class Decay:
         _check_choice("shape", self.shape, Shape)
         if not 0 < _finite("decay", self.decay) < 1:
             raise InputError(f"decay must be between 0 and 1, not {self.decay!r}")
+        for name in ("scale", "offset"):
+            if isinstance(duration := getattr(self, name), timedelta):
+                vars(self)[name] = f"{duration // timedelta(milliseconds=1)}ms"
         _, scale, offset = _as_numbers(self)
         if scale <= 0 or offset < 0:
             raise InputError("scale must be above zero, and offset at least zero")
@@ -79,9 +82,20 @@ def check_boosts(given: object, schema: Schema) -> list[dict[str, Any]]:
         given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
     )
     limits.check("the number of boosts", len(boosts), limits.BOOSTS)
-    if not all(isinstance(boost, Factor | Decay) for boost in boosts):
+    return [engine_function(_as_boost(boost), schema) for boost in boosts]
+
+
+def _as_boost(given: object) -> Boost:
+    """From itself, or from a dict of its arguments, as JSON holds it."""
+    if isinstance(given, Factor | Decay):
+        return given
+    if not isinstance(given, dict):
         raise InputError(f"boost takes a Factor, a Decay or a list of them, not {given!r:.80}")
-    return [engine_function(boost, schema) for boost in boosts]
+    kind = Decay if "origin" in given else Factor
+    try:
+        return kind(**given)
+    except TypeError as error:
+        raise InputError(f"boost: {str(error).replace('.__init__', '')}") from None
 
 
 def engine_function(boost: Boost, schema: Schema) -> dict[str, Any]:
@@ -113,13 +127,11 @@ def _as_numbers(decay: Decay) -> tuple[float | None, float, float]:
     return (
         float(metadata.microseconds(moment) // 1000) if moment else None,
         _milliseconds("scale", decay.scale),
-        _milliseconds("offset", decay.offset or timedelta()),
+        _milliseconds("offset", decay.offset or "0ms"),
     )
 
 
 def _milliseconds(name: str, duration: object) -> float:
-    if isinstance(duration, timedelta):
-        return float(duration // timedelta(milliseconds=1))
     match = _DURATION.fullmatch(duration.strip()) if isinstance(duration, str) else None
     if not match:
         raise InputError(

@@ -96,15 +96,19 @@ def page(
     offset: int,
     load: bool,
     best_passage: bool,
+    scores_tie: bool,
 ) -> Hits:
-    """The hits from `offset` to `depth`, counted from the order's cursor."""
+    """The hits from `offset` to `depth`, counted from the order's cursor.
+
+    Where all `scores_tie`, a column without values stands for them, so that none is computed.
+    """
     schema = commit.settings.metadata
     if best_passage:
         require_passages(commit)
     if best_passage and order.collapse:
         raise InputError("best_passage collapses by document, so it cannot be used with collapse")
     identity = values.PARENT if best_passage else values.ID
-    columns = {SCORE: None, ID: identity}
+    columns = {SCORE: values.NOTHING if scores_tie else None, ID: identity}
     keys = [
         {
             "column": columns[name] if name in columns else values.ordered(name, schema),
@@ -113,14 +117,14 @@ def page(
         for name, descending in [*order.keys, (ID, False)]
     ]
     if best_passage:
-        keys += [{"column": column, "descending": not column} for column in (None, values.ID)]
+        keys += [{"column": columns[SCORE], "descending": True}, {"column": values.ID}]
     group = None if order.collapse is None else values.as_given(order.collapse, schema)
     ids, stored, scores, rows = querying.page(
         commit,
         request,
         keys=keys,
         collapse=values.PARENT if best_passage else group,
-        after=order.after and _engine_cursor(order.keys, order.after),
+        after=order.after and _engine_cursor(order.keys, order.after, scores_tie),
         k=depth,
         offset=offset,
         load=load,
@@ -140,11 +144,11 @@ def page(
     return hits
 
 
-def _engine_cursor(keys: list[SortKey], after: Cursor) -> list[object]:
+def _engine_cursor(keys: list[SortKey], after: Cursor, scores_tie: bool) -> list[object]:
     found: list[object] = []
     for key, value in zip(keys, after.values, strict=True):
         if key.name == SCORE:  # JSON may have shortened it
-            found += array("f", [value])
+            found += [None] if scores_tie else array("f", [value])
         else:
             found.append(value if key.name == ID else values.to_engine(value))
     return [*found, after.id]

@@ -136,7 +136,8 @@ class Searcher:
             hits = find(commit, request, depth, int(offset), load)
         else:
             order = paging.check_order(commit.settings.metadata, sort, collapse, after)
-            hits = paging.page(commit, request, order, depth, int(offset), load, best_passage)
+            tie = query is None and not options.get("boost")
+            hits = paging.page(commit, request, order, depth, int(offset), load, best_passage, tie)
         if highlight:
             add_highlights(commit, hits, request)
         return hits

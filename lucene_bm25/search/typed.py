@@ -18,6 +18,7 @@ _OPERATOR = re.compile(
     re.VERBOSE,
 )
 _TYPOGRAPHIC_PHRASE = re.compile(r'\\.|"(?:\\.|[^"\\])*"|[“„‟＂]([^"“”„‟＂]*)[”“‟＂]', re.DOTALL)
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # of an emoji that JavaScript has cut
 _IN_CJK = re.compile(f"[{_CJK}]")
 _WORD = re.compile(r"c+|w+(?:[.']w+)*\+*")
 _SIGNS: dict[str, Literal["must", "must_not"]] = {"+": "must", "-": "must_not"}
@@ -42,6 +43,7 @@ class Word(NamedTuple):
 
 def lenient_parts(text: str) -> tuple[str, list[Part]]:
     """The plain text that is left, and the parts. Whatever is not clearly syntax is plain."""
+    text = _HALF_A_CHARACTER.sub(" ", text)
     parts = [
         Part(match["word"][1:], False, _SIGNS[match["word"][0]])
         if match["word"]

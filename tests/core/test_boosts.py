@@ -1,5 +1,6 @@
 """Factor and Decay. tests/servers/test_search_page.py holds them to a server's scores."""
 
+import json
 import math
 from datetime import UTC, datetime, timedelta
 
@@ -7,6 +8,7 @@ import pytest
 from support import ids, pairs
 
 import lucene_bm25 as lb
+from lucene_bm25.integrations.shared import restored, saved
 
 DOCUMENTS = [
     {"id": "a", "text": "shoes shoes", "sales": 9, "on": "2026-12-02", "gain": -3},
@@ -58,6 +60,12 @@ def test_explain_shows_each_boost(index):
         ("on", pytest.approx(0.5)),
     ]
     assert "× 0.5 for 'on'" in str(explanation)
+
+
+def test_boosts_are_saved_with_a_frameworks_options(index):
+    options = {"boost": [lb.Factor("sales"), lb.Decay("on", datetime(2027, 1, 1), timedelta(30))]}
+    again = restored(json.loads(json.dumps(saved(options))))
+    assert index.search("shoes", **again) == index.search("shoes", **options)
 
 
 def test_the_origin_can_be_now():

@@ -78,6 +78,12 @@ def test_deleting_all_but_some_ids_keeps_them():
         assert index.ids() == ["a"]
 
 
+def test_text_that_spells_a_number_is_that_number_on_either_side():
+    with lb.Index.build({"text": "", "year": year} for year in (2021, "2021", "02021", 7)) as index:
+        assert index.ids({"year": 2021}) == index.ids({"year": {"$gte": "2020"}}) == ["0", "1"]
+        assert index.ids({"year": "2021"}) == ["1"]
+
+
 def test_huge_numbers_are_equal_as_in_python():
     numbers = [10**20, 1e20, 10**20 + 1, 2**63, 2.0**63, 2**63 - 1, -(2.0**63), -(2**63) - 1, 1e300]
     with lb.Index.build({"text": "a", "n": number} for number in numbers) as index:

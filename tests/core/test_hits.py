@@ -4,6 +4,7 @@ import importlib.util
 import json
 import pickle
 
+import numpy as np
 import pytest
 from support import ROOT, library
 
@@ -40,6 +41,14 @@ def test_a_hit_is_json_and_has_a_short_repr(index):
     assert lb.fuse([hits, hits])[0].to_dict()["parts"]
 
 
+def test_a_hit_is_not_taken_for_a_list_of_its_keys(index):
+    hits = index.search("heat")
+    assert np.array(hits).tolist() == hits
+    assert index.features("heat", hits[0]).tolist() == index.features("heat", hits[:1]).tolist()
+    with pytest.raises(lb.InputError, match="an id must be"):
+        index.get_many(hits[0])
+
+
 def test_a_notebook_gets_a_table_in_which_text_stays_text(index):
     table = index.search("heat", highlight=True)._repr_html_()
     assert table.count("<tr>") == 3
@@ -73,10 +82,15 @@ def test_a_route_returns_hits_with_or_without_a_type(index):
     def typed() -> list[lb.Hit]:
         return index.search("heat")
 
+    @app.get("/dicts")
+    def dicts() -> list[dict]:
+        return index.search("heat")
+
     app.get("/untyped")(lambda: {"hits": index.search("heat")})
     client = library("fastapi.testclient").TestClient(app)
     expected = [hit.to_dict() for hit in index.search("heat")]
     assert client.get("/typed").json() == client.get("/untyped").json()["hits"] == expected
+    assert client.get("/dicts").json() == expected
     assert client.get("/openapi.json").status_code == 200
 
 
@@ -127,3 +141,4 @@ def test_the_command_has_the_same_names(index, capsys):
     }
     assert run("facets", "fins", "--ranges", '{"year": [1]}') == {"year": {"*..1": 0, "1..*": 0}}
     assert run("suggest", "scirpt") == ["script"]
+    assert [found and found["title"] for found in run("get", "b", "nobody")] == ["Fins", None]

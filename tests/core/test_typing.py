@@ -177,7 +177,7 @@ def test_anything_else_is_a_plain_query(index, typed):
 
 def test_lenient_syntax_never_raises(index):
     rng = random.Random(0)
-    pieces = [*'"“”„+- \\/()*?~^:\0\n', "heat", "the", "学", "\u0301", "AND"]
+    pieces = [*'"“”„+- \\/()*?~^:\0\n', "heat", "the", "学", "\u0301", "\ud83d", "AND"]
     with lb.Index.build(TEXTS, positions=False, scoring="bm25l") as plainest:
         assert set(ids(plainest.search('"heat pump"', syntax="lenient"))) == {"used", "pump"}
         for _ in range(400):

@@ -5,6 +5,8 @@ warms up on a third of the queries, and is then timed once on the others, which 
 
 Rows (--rows):
   build   As in the search suite. Without this row, the indexes in --work are reused.
+  words   What the written words add to a default build, the best of three each way. Sorting and
+          facets add nothing.
   sort    By year, latest first. We also break ties by id, and give scores.
   facets  The matches counted by year.
   prefix  The query's last word, cut to three to five letters.
@@ -17,15 +19,19 @@ The command fails if the engines' years or counts are far apart, or if one finds
 import argparse
 import random
 import re
+import shutil
 from collections.abc import Callable
 from typing import Any
+from unittest import mock
 
 from .. import engines, inputs, jobs, process, timing
 from ..contest import Contest
 from ..table import Table
 from .features import NAMES, with_metadata
 
-ROWS = ["build", "sort", "facets", "prefix", "fuzzy"]
+SEARCHES = ["sort", "facets", "prefix", "fuzzy"]
+ROWS = ["build", "words", *SEARCHES]
+BUILDS = 3
 WARM_UP_BOXES = 3
 # Each search gives one figure to compare: the latest year, the number of matches, or of hits.
 Search = Callable[[str], int]
@@ -42,7 +48,9 @@ def run(args: argparse.Namespace) -> Table:
     table = Table(f"A search page: {len(corpus):,} documents", engines.packages(args.engines))
     contest = Contest(args, corpus, inputs.queries(args), table)
     contest.get_indexes()
-    for row in (row for row in ROWS[1:] if row in args.rows):
+    if "words" in args.rows:
+        add_cost_of_words(contest)
+    for row in (row for row in SEARCHES if row in args.rows):
         queries, figures = as_typed(row, list(contest.queries.values())), []
         for name in args.engines:
             process.progress(f"{name}: {row}")
@@ -53,6 +61,34 @@ def run(args: argparse.Namespace) -> Table:
         if not min(figures) > 0.8 * max(figures):
             table.failures.append(f"the engines' results for {row} are far apart: {figures}")
     return table
+
+
+def add_cost_of_words(contest: Contest) -> None:
+    """Builds in turn with and without, so that both meet the same machine."""
+    which = contest.which("ours-defaults")
+    times: dict[bool, list[float]] = {True: [], False: []}
+    sizes = {}
+    for words in [True, False] * BUILDS:
+        process.progress(f"default build, words={words}")
+        outcome = process.call(build, which=which, corpus=contest.corpus, words=words)
+        times[words].append(outcome.value)
+        sizes[words] = process.folder_mb(which[1])
+    shutil.rmtree(which[1])
+    time, size = min(times[True]) / min(times[False]), sizes[True] / sizes[False]
+    contest.table.add("written words, % more time to build", NAMES[0], 100 * (time - 1))
+    contest.table.add("written words, % more disk", NAMES[0], 100 * (size - 1))
+
+
+def build(which: jobs.Which, corpus: engines.Corpus, words: bool) -> float:
+    """Runs in a process of its own. No option leaves the words out, so it changes the settings."""
+    from lucene_bm25.writing import building
+
+    def settings(*arguments: Any, **named: Any) -> Any:
+        return original(*arguments, **named | {"words": words})
+
+    original = building.Settings
+    with mock.patch.object(building, "Settings", settings):
+        return jobs.build(which, corpus)
 
 
 def as_typed(row: str, queries: list[str]) -> list[str]:

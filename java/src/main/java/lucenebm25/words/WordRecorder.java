@@ -42,12 +42,16 @@ public final class WordRecorder {
       // Of the tokens that a word gives (its n-grams, its synonyms), the longest stands for it.
       int longest = at;
       int position = tokens.position(at);
+      int role = tokens.role(at);
       while (at + 1 < tokens.size && tokens.start(at + 1) == start && tokens.end(at + 1) == end) {
         int length = tokens.term(longest, token).length;
         longest = tokens.term(++at, token).length > length ? at : longest;
       }
       // Tokens that follow each other within one span were cut from text without spaces.
-      if (start < end && tokens.position(at) == position && !isHanOrKana(text.bytes[start])) {
+      boolean isOneWord = start < end && tokens.position(at) == position;
+      if (isOneWord
+          && (role == Tokens.WORD || role == Tokens.ALIAS)
+          && !isHanOrKana(text.bytes[start])) {
         count(text.bytes, start, end - start, tokens, longest, document);
       }
     }
