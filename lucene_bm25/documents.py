@@ -1,6 +1,6 @@
 """Documents, and the one rule for ids."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Any, NamedTuple, cast
 
@@ -59,6 +59,8 @@ def as_id(value: object) -> str:
 def as_ids(values: object) -> list[str]:
     """Several ids as strings; a bare string or integer is one id."""
     if isinstance(values, str | bytes | bytearray | memoryview) or not isinstance(values, Iterable):
+        return [as_id(values)]
+    if isinstance(values, Mapping) and hasattr(values, "to_dict"):  # a hit or a run
         return [as_id(values)]
     if (dimensions := getattr(values, "ndim", 1)) == 0:
         return [as_id(cast(Any, values).item())]

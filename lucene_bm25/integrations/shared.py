@@ -69,7 +69,7 @@ def saved(options: Keywords) -> dict[str, Any]:
     """Search options with our own classes as dicts, for a saved configuration."""
     return dict(options) | {
         name: msgspec.json.decode(msgspec.json.encode(options[name]))
-        for name in ("scoring", "feedback")
+        for name in ("scoring", "feedback", "boost")
         if name in options
     }
 

@@ -41,6 +41,6 @@ def field_scores(
 
 
 def _listed(value: object) -> list[Any]:
-    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+    if isinstance(value, str | bytes | Hit) or not isinstance(value, Iterable):
         return [value]
     return list(value)
