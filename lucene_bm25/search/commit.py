@@ -155,7 +155,7 @@ class Commit:
             from .server_scoring import as_on_the_server
 
             message |= as_on_the_server(self.settings, options.scoring, self._statistics)
-        return options, msgspec.Raw(engine.pack(message))
+        return options, msgspec.Raw(engine.pack(engine.pack(message)))
 
     def require_text(self, purpose: str) -> None:
         """Refuse an index that stores no text."""

@@ -1,13 +1,12 @@
 """Top-k searches on one commit."""
 
-from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 import msgspec
 
 from .. import limits
-from ..engine.operations import reading
+from ..engine.operations import reading, searching
 from ..errors import InputError
 from ..progress import progress
 from ..results.hits import Hit, Hits
@@ -32,8 +31,8 @@ def top_hits(
     commit: Commit, request: Mapping[str, object], depth: int, offset: int, load: bool
 ) -> list[Hit]:
     """The hits from `offset` to `depth` of the request's query and options."""
-    (ids, stored), scores = commit.call("search", k=depth, offset=offset, load=load, **request)
-    columns = ids, array("f", scores), count(offset + 1)
+    ids, stored, scores = searching.search(commit, request, depth, offset, load)
+    columns = ids, scores, count(offset + 1)
     return Hits(map(Hit, *columns, commit.documents(ids, stored)) if load else map(Hit, *columns))
 
 
@@ -78,10 +77,7 @@ def blocks(
     with progress("queries", len(queries)) as report:
         while done < len(queries):
             offered = queries[done : done + _QUERIES_PER_CALL]
-            ids, rows, scores, ends = commit.call(
-                "search_many", queries=offered, options=options, k=k, threads=threads
-            )
-            block = Block(ids, array("i", rows), array("f", scores), array("i", ends))
+            block = Block(*searching.search_many(commit, offered, options, k, threads))
             yield block
             done += len(block.ends)
             report(done)

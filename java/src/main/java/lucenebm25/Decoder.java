@@ -1,5 +1,6 @@
 package lucenebm25;
 
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -18,6 +19,8 @@ import lucenebm25.analysis.Text;
 import lucenebm25.dsl.Node;
 import lucenebm25.dsl.Nodes;
 import lucenebm25.query.Filter;
+import lucenebm25.query.Options;
+import lucenebm25.query.UserQuery;
 import lucenebm25.util.Handles;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.util.BytesRef;
@@ -35,6 +38,11 @@ final class Decoder {
 
   private static final Map<Class<?>, Shape> SHAPES = new ConcurrentHashMap<>();
   private static final Map<Class<?>, Class<?>[]> FORMS = new ConcurrentHashMap<>();
+
+  private record DecodedOptions(BytesRef packed, Options options) {}
+
+  // Weak, so that it keeps no closed analyzer or large filter alive.
+  private static volatile WeakReference<DecodedOptions> latestOptions = new WeakReference<>(null);
 
   private Decoder() {}
 
@@ -73,8 +81,12 @@ final class Decoder {
       return plain(value);
     } else if (type.isInstance(value) || value instanceof Boolean) {
       return value;
+    } else if (type == UserQuery.class && value instanceof BytesRef text) {
+      return new UserQuery.Words(new Text.Plain(text)); // the commonest forms skip the reflection
+    } else if (type == Options.class && value instanceof BytesRef packed) {
+      return options(packed);
     } else if (type == Text.class && value instanceof BytesRef text) {
-      return new Text.Plain(text); // spares each document of a build the reflection
+      return new Text.Plain(text);
     } else if (type == Query.class) {
       return Nodes.query(node((List<?>) value));
     } else if (type == Node.class) {
@@ -125,6 +137,16 @@ final class Decoder {
     return value instanceof Message
         ? container(value, new Type[] {String.class, Object.class})
         : value;
+  }
+
+  /** Options arrive packed apart, as one search after another tends to have the same. */
+  private static Options options(BytesRef packed) {
+    DecodedOptions latest = latestOptions.get();
+    if (latest == null || !latest.packed().bytesEquals(packed)) {
+      latest = new DecodedOptions(packed, decode((Message) Unpacker.unpack(packed), Options.class));
+      latestOptions = new WeakReference<>(latest);
+    }
+    return latest.options();
   }
 
   private static Object number(Number number, Class<?> type) {

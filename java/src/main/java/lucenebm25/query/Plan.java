@@ -61,7 +61,9 @@ public final class Plan {
     searcher =
         options.server() == null
             ? commit.searcher(formula)
-            : options.server().searcher(commit, formula.similarity());
+            : commit.searcher(
+                List.of(formula, options.server()),
+                () -> options.server().searcher(commit, formula.similarity()));
     tieBreaker = options.tieBreaker();
     for (Options.FieldOptions given : options.fields()) {
       Field field =

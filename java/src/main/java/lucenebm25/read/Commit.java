@@ -8,6 +8,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import lucenebm25.scoring.Formula;
 import lucenebm25.store.Folder;
 import lucenebm25.store.Lengths;
@@ -28,7 +29,7 @@ public final class Commit implements Closeable {
   public final DirectoryReader reader;
   public final Lengths lengths = new Lengths();
 
-  private final Map<Formula, IndexSearcher> searchers = new ConcurrentHashMap<>();
+  private final Map<Object, IndexSearcher> searchers = new ConcurrentHashMap<>();
 
   private volatile int[] addingOrder;
 
@@ -106,16 +107,25 @@ public final class Commit implements Closeable {
   }
 
   public IndexSearcher searcher(Formula formula) {
-    if (searchers.size() > 64) {
-      searchers.clear();
-    }
-    return searchers.computeIfAbsent(
+    return searcher(
         formula,
-        absent -> {
+        () -> {
           IndexSearcher searcher = new IndexSearcher(reader);
           searcher.setSimilarity(formula.similarity());
           return searcher;
         });
+  }
+
+  /** The same searcher for equal ways of scoring, as cached scores are kept by searcher. */
+  public IndexSearcher searcher(Object scoring, Supplier<IndexSearcher> create) {
+    IndexSearcher searcher = searchers.get(scoring);
+    if (searcher == null) {
+      if (searchers.size() > 64) {
+        searchers.clear();
+      }
+      searchers.put(scoring, searcher = create.get());
+    }
+    return searcher;
   }
 
   @Override
