@@ -186,7 +186,7 @@ class Analyzer(Description):
     @property
     def runs_on_servers(self) -> bool:
         """Whether Elasticsearch and OpenSearch can make the same tokens, without a plugin."""
-        return chains.obstacle(self) is None
+        return chains.obstacle(self) is None and not chains.needs_plugin(self)
 
     @property
     def server_name(self) -> str | None:
@@ -214,11 +214,6 @@ class Analyzer(Description):
         prepare = preparer.queries if query else preparer.documents
         return preparer.handle(), prepare(_strings(texts))
 
-    @property
-    def tokenizer(self) -> Tokenizer | None:
-        """The former name of `function`, until its callers have moved."""
-        return self.function
-
 
 AnalyzerLike: TypeAlias = Analyzer | str | Tokenizer | Mapping[str, Any]
 
@@ -237,9 +232,11 @@ def _kind(given: str | Tokenizer | Definition | None) -> dict[str, Any]:
             return {"name": "chain", "definition": given}
         given = given["type"]
     name = names.resolved(given) if isinstance(given, str) else "mixed" if given is None else None
+    if name in ("japanese", "kuromoji"):
+        return {"name": "chain", "definition": {"type": "kuromoji"}}
     if name == "custom":
         raise InputError("for a custom analyzer, pass the tokenizer function itself")
-    known = ["mixed", *names.BUILT_IN, "jieba", "tokens"]
+    known = ["mixed", *names.BUILT_IN, "japanese", "jieba", "tokens"]
     if name not in known:
         raise InputError(f"unknown analyzer {given!r}; choose from {', '.join(known)}")
     return {"name": name, "version": mixed.VERSION if name == "mixed" else 1}

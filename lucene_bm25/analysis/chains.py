@@ -34,6 +34,21 @@ def obstacle(analyzer: Description) -> str | None:
     return None
 
 
+def needs_plugin(analyzer: Description) -> bool:
+    """Whether it has a part of analysis-kuromoji."""
+    for chain in sides(analyzer).values():
+        steps = [
+            chain,
+            chain.get("tokenizer", ""),
+            *chain.get("char_filter", ()),
+            *chain.get("filter", ()),
+        ]
+        kinds = [step if isinstance(step, str) else step["type"] for step in steps]
+        if any(kind.startswith(("kuromoji", "ja_stop")) for kind in kinds):
+            return True
+    return False
+
+
 def mixed_side(analyzer: Description, side: mixed.Side) -> Definition:
     """A chain of `mixed`. The engine drops CJK stop words itself, once it knows the words."""
     return mixed.definition(

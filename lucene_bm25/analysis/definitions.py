@@ -14,7 +14,7 @@ StepLike: TypeAlias = str | Mapping[str, Any]
 
 # The options that a server can also read from a file, by the same name with "_path".
 _WORD_LISTS = """articles common_words keep_words keywords mappings protected_words rules stopwords
-    synonyms type_table word_list"""
+    stoptags synonyms type_table word_list"""
 _DEEPEST = 10
 
 
@@ -71,8 +71,9 @@ class Reader:
 
     def _options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         options = dict(given)
-        for name in _WORD_LISTS.split():
-            if (path := options.pop(f"{name}_path", None)) is not None:
+        paths = {name: f"{name}_path" for name in _WORD_LISTS.split()}
+        for name, key in (paths | {"user_dictionary_rules": "user_dictionary"}).items():
+            if (path := options.pop(key, None)) is not None:
                 lines = read_word_list(self.locate(path))
                 options[name] = [line for line in lines if not line.startswith("#")]
         plain: dict[str, Any] = _plain(options, lambda value: value)

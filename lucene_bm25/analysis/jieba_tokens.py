@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..workers import worker_pool
+from ..workers import can_start_workers, worker_pool
 from .located import Located
 
 _PRIVATE_NAME = "_lucene_bm25_jieba"
@@ -78,7 +78,8 @@ def on_all_cores(recipe: Recipe, cores: int) -> Iterator[Callable[[list[str]], l
     pools: list[Any] = []
 
     def cut_in_parts(texts: list[str]) -> list[Located]:
-        if not pools and (cores == 1 or sum(map(len, texts)) < _WORTH_WORKERS):
+        is_small = cores == 1 or sum(map(len, texts)) < _WORTH_WORKERS
+        if not pools and (is_small or not can_start_workers()):
             return cut(recipe, texts)
         if not pools:
             pools.append(stack.enter_context(worker_pool(cores)))

@@ -1,7 +1,7 @@
 """The default analyzer, as a chain that a server without plugins can run.
 
 Indexes depend on its exact tokens: a change needs a new `VERSION`. The engine's MixedText and
-AsciiWords give the same tokens faster, and tests hold them to this definition.
+LatinWords give the same tokens faster, and tests hold them to this definition.
 """
 
 import re

@@ -18,8 +18,8 @@ CUT_IN_PYTHON = ("jieba", "custom", "tokens")
 _PACKAGES = {java.partition(".")[0]: name for name, java in STOCK.items()}
 BY_LANGUAGE_CODE = {
     **{code: name for code, name in _PACKAGES.items() if code not in (name, "br", "cz")},
-    **{"cs": "czech", "pt-br": "brazilian", "nb": "norwegian", "nn": "norwegian"},
-    **dict.fromkeys(["zh", "ja", "ko", "th", "lo", "km", "my", "vi"], "mixed"),
+    **{"cs": "czech", "pt-br": "brazilian", "nb": "norwegian", "nn": "norwegian", "ja": "japanese"},
+    **dict.fromkeys(["zh", "ko", "th", "lo", "km", "my", "vi"], "mixed"),
 }
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 import pytest
 from odd_text import format_1_mixed
-from support import ROOT, data, ids, library, python
+from support import ROOT, data, ids, library, posix_only, python
 
 import lucene_bm25 as lb
 from lucene_bm25.analysis import chinese, preparer
@@ -173,6 +173,21 @@ def test_jieba_workers_are_quiet_leave_no_cache_and_need_no_main_guard(tmp_path)
     done = python(code, script, env={"TMPDIR": str(tmp_path), "PYTHONWARNINGS": "default"})
     assert (done.stdout, done.stderr) == ("2500 77\n", "")
     assert list(tmp_path.iterdir()) == [script]
+
+
+@posix_only
+@pytest.mark.slow
+def test_jieba_workers_end_with_a_killed_parent():
+    code = """
+        import os, signal, psutil, lucene_bm25 as lb
+        def texts():
+            while len(psutil.Process().children()) < 3:  # two workers and loky's resource tracker
+                yield "他来到了网易杭研大厦" + " " * 20_000
+            os.kill(os.getpid(), signal.SIGKILL)
+        lb.Index.build(texts(), analyzer="jieba", threads=2)
+    """
+    # The workers share the parent's output, so this returns only when they have all ended.
+    assert python(code, check=False).returncode == -9
 
 
 def test_another_segmenter_version_is_refused_for_chinese_only(tmp_path, monkeypatch):

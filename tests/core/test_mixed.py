@@ -130,6 +130,7 @@ def test_its_shortcuts_give_the_tokens_of_lucenes_classes():
         *public,
         *odd_texts(1, 300),
         *odd_texts(2, 700, "aAbsSZ019__..--,,''::;+#* "),
+        *(f"a{sign}b 1{sign}2" for sign in "–—―“”„«»‹›⟨⟩¶§†‡•¿¡±×÷°−∼≈≤≥←→£€¥¢·’‐é"),
         *odd_texts(3, 400, "中國あア한ー々a1 \n\r，.-_#é\u200b…C+"),
     ]
     for query, name in [(False, "ours"), (True, "ours_search")]:

@@ -206,7 +206,7 @@ public final class Analysis implements Closeable {
     Side side = isQuery ? stackedSearch : index;
     Splitter chain = new LuceneSplitter(side, kind == Kind.MIXED);
     if (kind == Kind.MIXED) {
-      Splitter words = chainHasStopwords ? chain : new AsciiWords(chain, !isQuery);
+      Splitter words = chainHasStopwords ? chain : new LatinWords(chain, !isQuery);
       return new MixedText(chain, new WordMemo(words, Boundaries.MIXED), !isQuery);
     }
     return switch (side.chain().splits()) {

@@ -9,13 +9,14 @@ import org.apache.lucene.analysis.tokenattributes.KeywordAttribute;
 import org.apache.lucene.util.BytesRef;
 
 /**
- * What the default's chain (analysis/mixed.py) makes of a piece of ASCII text, worked out directly.
- * Its thirty steps, run on every distinct word, would take longer than all the rest of a build.
+ * What the default's chain (analysis/mixed.py) makes of a short piece of ASCII, worked out
+ * directly. Its thirty steps, run on every distinct word, would take longer than all the rest of a
+ * build.
  *
  * <p>A code such as self.max_retries2 consists of names, a name of parts, and a part of humps.
  */
 final class AsciiWords implements Splitter {
-  private static final int LONGEST = 200; // the tokenizer splits anything over 255
+  static final int LONGEST = 200; // the tokenizer splits anything over 255
   private static final char[][] UNSTEMMED = {
     "are".toCharArray(), "they".toCharArray(), "this".toCharArray(), "was".toCharArray()
   };
@@ -86,7 +87,7 @@ final class AsciiWords implements Splitter {
   private static boolean isOrdinary(byte[] text, int start, int end) {
     for (int at = start; at < end; at++) {
       byte c = text[at];
-      if (c < 0 || (c == '+' || c == '#') && at > start && isLetter(text[at - 1])) {
+      if ((c == '+' || c == '#') && at > start && isLetter(text[at - 1])) {
         return false;
       } else if (c == '_' && (at == start || !isWord(text[at - 1]))) {
         while (at + 1 < end && text[at + 1] == '_') {
@@ -97,7 +98,7 @@ final class AsciiWords implements Splitter {
         }
       }
     }
-    return end - start <= LONGEST;
+    return true;
   }
 
   /** What a punctuation mark between two word characters is in a code, or 0 if it ends the code. */

@@ -41,6 +41,8 @@ final class Side {
       return chain = built;
     } catch (UnsupportedOperationException error) {
       throw Failure.unsupported(error.getMessage());
+    } catch (NoClassDefFoundError onlyTheCurrentLuceneHasIt) {
+      throw Failure.unsupported("Kuromoji cannot search an index that a newer Lucene wrote");
     } catch (PatternSyntaxException error) {
       throw Failure.input(
           "the analyzer has a bad pattern, " + error.getPattern() + ": " + error.getDescription());

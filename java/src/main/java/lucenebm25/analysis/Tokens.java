@@ -79,6 +79,11 @@ public final class Tokens {
     return false;
   }
 
+  void move(int token, int start, int end) {
+    rows[token * WIDTH + START] = start;
+    rows[token * WIDTH + END] = end;
+  }
+
   /** Adds a copy of a token. */
   void repeat(int token, int role) {
     add(termNumber(token), position(token), start(token), end(token), role);

@@ -124,6 +124,10 @@ public final class Chain {
             "standard", List.of("lowercase", "asciifolding", stop(step, "_none_"), joined));
       }
       case "snowball" -> snowball(step);
+      case "kuromoji" -> {
+        splits = Splits.NOWHERE;
+        yield Kuromoji.analyzer(step);
+      }
       default -> {
         splits = step.type.equals("thai") ? Splits.NOWHERE : splits;
         yield Languages.analyzer(step);

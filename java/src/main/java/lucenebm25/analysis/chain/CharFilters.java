@@ -35,6 +35,7 @@ final class CharFilters {
         String replacement = replacement(step, pattern);
         yield in -> new PatternReplaceCharFilter(pattern, replacement, in);
       }
+      case "kuromoji_iteration_mark" -> Kuromoji.iterationMarks(step);
       default -> throw step.unsupported("char filter");
     };
   }

@@ -229,6 +229,13 @@ final class TokenFilters {
         yield text(in -> new ConcatenateGraphFilter(in, separator, keepsGaps, most));
       }
       case "min_hash" -> text(minHash(step));
+      case "ja_stop",
+          "kuromoji_baseform",
+          "kuromoji_number",
+          "kuromoji_part_of_speech",
+          "kuromoji_readingform",
+          "kuromoji_stemmer" ->
+          text(Kuromoji.filter(step));
       default -> throw step.unsupported("token filter");
     };
   }

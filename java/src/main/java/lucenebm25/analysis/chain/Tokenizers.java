@@ -82,6 +82,7 @@ final class Tokenizers {
       case "edge_ngram", "edgeNGram" -> ngrams(step, true);
       case "char_group" -> charGroup(step);
       case "path_hierarchy", "PathHierarchy" -> paths(step);
+      case "kuromoji_tokenizer" -> Kuromoji.tokenizer(step);
       case "thai" -> {
         requireThaiDictionary();
         yield ThaiTokenizer::new;
