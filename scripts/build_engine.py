@@ -41,7 +41,7 @@ def copy_dependencies() -> None:
     for dependency in POM.iterfind(".//{*}dependency"):
         group, artifact, version = (part.text or "" for part in dependency)
         shutil.copy(fetch(group, artifact, pinned(version.strip("${}"))), JARS / "current")
-        if group == "org.apache.lucene":
+        if group == "org.apache.lucene" and "kuromoji" not in artifact:  # 5 MB, so only once
             shutil.copy(fetch(group, artifact, pinned("lucene.newest.version")), JARS / "newest")
 
 

@@ -40,7 +40,10 @@ def check_layers() -> None:
 
 def check_newest_lucene(classes: Path) -> None:
     """Warnings are allowed here: what it deprecates may be all that the other Lucene has."""
-    others = [jar for jar in JARS.glob("current/*.jar") if not jar.name.startswith("lucene-")]
+    newest = {jar.name.rpartition("-")[0] for jar in JARS.glob("newest/*.jar")}
+    others = [
+        jar for jar in JARS.glob("current/*.jar") if jar.name.rpartition("-")[0] not in newest
+    ]
     compile_java(SOURCES, [*JARS.glob("newest/*.jar"), *others], classes, is_strict=False)
 
 

@@ -16,6 +16,7 @@ from ..storage.passages import Passages
 from ..writing.building import default_analyzer
 from ..writing.lock import DEFAULT_TIMEOUT
 from . import options as shared
+from .analyzers import analyzer_options
 from .output import counted, print_json
 from .syncing import Exclude, Include
 
@@ -50,7 +51,7 @@ def _report(json: bool, verb: str, count: int, noun: str = "document") -> None:
         print(f"{verb} {counted(count, noun)}")
 
 
-@shared.with_groups(make_analyzer=shared.analyzer_options, reading=shared.reading_options)
+@shared.with_groups(make_analyzer=analyzer_options, reading=shared.reading_options)
 def index_command(
     directory: shared.Directory,
     inputs: Inputs,

@@ -11,6 +11,7 @@ from ..display import table
 from ..errors import InputError
 from ..index import Index
 from . import options as shared
+from .analyzers import analyzer_options
 from .output import counted, print_json
 
 
@@ -72,11 +73,12 @@ def verify(directory: shared.Directory, json: shared.Json = False) -> None:
         print("the index is sound")
 
 
-@shared.with_groups(make_analyzer=shared.analyzer_options)
+@shared.with_groups(make_analyzer=analyzer_options)
 def analyze(
     words: Annotated[list[str], Argument(metavar="[DIR] TEXT")],
     make_analyzer: Callable[[Any], Analyzer | None],
     field: Annotated[str | None, Option(help="Use this field's analyzer.")] = None,
+    query: Annotated[bool, Option("--query", help="As a query, not as a document.")] = False,
     json: shared.Json = False,
 ) -> None:
     """Show the tokens that an index, or a named analyzer, makes of a text.
@@ -92,11 +94,21 @@ def analyze(
     if directory:
         settings = Index.open(Path(directory[0])).settings
         analyzer = settings.fields[settings.field_named(field)]
-    tokens = (analyzer or Analyzer()).tokens(text)
+    tokens = (analyzer or Analyzer()).tokens(text, query=query)
     if json:
         print_json([token._asdict() for token in tokens])
     else:
         print(table(Token._fields, tokens))
 
 
-COMMANDS: list[Callable[..., None]] = [info, verify, analyze]
+@shared.with_groups(make_analyzer=analyzer_options)
+def to_settings(
+    make_analyzer: Callable[[Any], Analyzer | None],
+    name: Annotated[str, Option(help="What the server is to call the analyzer.")] = "default",
+    json: shared.Json = False,
+) -> None:
+    """Print, always as JSON, the index settings that give a server an analyzer."""
+    print_json((make_analyzer("mixed") or Analyzer()).to_settings(name))
+
+
+COMMANDS: list[Callable[..., None]] = [info, verify, analyze, to_settings]

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 import msgspec
 from typer import Argument, Option
 
-from ..analysis import Analyzer
 from ..dsl import WHOLE_QUERY
 from ..errors import InputError
 from ..index import Index
@@ -151,37 +150,6 @@ def search_options(
     }
     named = {"id_field": id_field, "field": named_values(field)}
     return Session(analyzer, parameters | {"field_b": _numbers(field_b)}, options, named)
-
-
-def analyzer_options(
-    analyzer: Annotated[
-        str | None,
-        Option(
-            metavar="NAME", help="mixed, english, standard, whitespace, cjk, jieba, german, ..."
-        ),
-    ] = None,
-    user_words: Annotated[Path | None, Option(help="A UTF-8 file of words to keep whole.")] = None,
-    stopwords: Annotated[Path | None, Option(help="A UTF-8 file of words to leave out.")] = None,
-    synonyms: Annotated[Path | None, Option(help="A file of lines like: tv, television.")] = None,
-    codes: Annotated[bool, Option("--codes", help="Add codes like GPT-4o whole.")] = False,
-    ngrams: Annotated[int | None, Option(help="2 adds pairs of words.")] = None,
-    mode: Annotated[str | None, Option(help="For jieba: precise or search.")] = None,
-    stemmer: Annotated[
-        str | None, Option(help="Pyserini's English, with porter, krovetz or none.")
-    ] = None,
-    hmm: Annotated[bool, Option(help="For jieba: guess unknown words.")] = True,
-) -> Callable[[Any], Analyzer | None]:
-    """Makes the analyzer from its default name; None if nothing was said about it."""
-    given: dict[str, Any] = {"user_words": user_words, "stopwords": stopwords, "synonyms": synonyms}
-    given |= {"codes": codes or None, "ngrams": ngrams, "mode": mode, "hmm": None if hmm else hmm}
-    given = {name: value for name, value in given.items() if value is not None}
-    if stemmer is not None:
-        from .. import pyserini
-
-        if analyzer not in (None, "english") or given.keys() - {"stopwords"}:
-            raise InputError("--stemmer is for English, and goes only with --stopwords")
-        return lambda _: pyserini.analyzer(stemmer=stemmer, stopwords=stopwords)
-    return lambda default: Analyzer(analyzer or default, **given) if analyzer or given else None
 
 
 def _template(path: Path | None, dsl: bool) -> str | None:

@@ -86,7 +86,7 @@ def build_snapshot(
                     return write(_with_metadata(corpus, settings))
     with tempfile.TemporaryDirectory(prefix="lucene-bm25-") as folder:
         built = building.build(corpus, Path(folder), recipe, threads, False)
-        tokenizer = next(filter(None, (own.tokenizer for own in built.fields.values())), None)
+        tokenizer = next(filter(None, (own.function for own in built.fields.values())), None)
         options = (name, "snapshot", shards, replicas, None, False, overwrite, threads)
         return export(Searcher(Source(Path(folder), tokenizer=tokenizer)), path, *options)
 
