@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .errors import InputError
 
@@ -153,7 +153,9 @@ def as_scoring(value: Scoring | str) -> Scoring:
 
 def checked_number(name: str, value: object, most: float = _LARGEST, least: float = 0) -> float:
     """A parameter or weight as a float from `least` to `most`."""
-    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    # Real comes last because it is slow to test, and a query may have hundreds of weights.
+    is_number = isinstance(value, (float, int, Real)) and not isinstance(value, bool)
+    number: Any = value if is_number else math.nan
     if not least <= number <= most:
         raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
-    return number
+    return float(number)

@@ -1,7 +1,7 @@
 """Pseudo-relevance feedback: adds terms from a query's best documents to the query."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -75,6 +75,8 @@ class Rocchio(_Sizes):
 
 
 Feedback: TypeAlias = RM3 | Rocchio
+# A query's prepared text, or else its weights.
+_Own: TypeAlias = tuple[object, dict[str, float] | None]
 
 
 def expand(
@@ -91,13 +93,13 @@ def expand(
     analyzer, cores = _analyzer(commit, options), engine.thread_count(threads)
     queries = [list(query) if isinstance(query, Iterator) else query for query in queries]
     prepared = prepare_queries(queries, commit.settings, False)
-    weights = iter(_own_weights(queries, analyzer))
+    own = _own_terms(queries, analyzer)
     fields, handle = list(options.weights), Preparer(analyzer).handle(commit.engine)
     method = {key: value for key, value in vars(feedback).items() if key not in ("docs", "depth")}
     depth = feedback.depth if isinstance(feedback, Rocchio) and feedback.gamma else 0
     expansions = []
     for block in retrieval.blocks(commit, prepared, packed, max(depth, feedback.docs), cores):
-        for ids, asked in _batches(block, weights, feedback.docs, with_worst=bool(depth)):
+        for ids, asked in _batches(block, own, feedback.docs, with_worst=bool(depth)):
             documents = _documents(commit, ids, fields, analyzer)
             is_english = analyzer.name == "english"
             expansions += operations.expand(
@@ -117,16 +119,17 @@ def _analyzer(commit: Commit, options: CheckedOptions) -> Analyzer:
     return analyzers.pop()
 
 
-def _own_weights(queries: Sequence[Any], analyzer: Analyzer) -> list[dict[str, float]]:
-    cut = iter(analyzer.analyze_many((one for one in queries if isinstance(one, str)), query=True))
-    counted: list[Mapping[str, float]] = [
-        Counter(next(cut) if isinstance(query, str) else query) for query in queries
-    ]
-    return [{str(term): float(n) for term, n in counts.items() if n} for counts in counted]
+def _own_terms(queries: Sequence[Any], analyzer: Analyzer) -> Iterator[_Own]:
+    texts = iter(Preparer(analyzer).queries([str(one) for one in queries if isinstance(one, str)]))
+    for query in queries:
+        if isinstance(query, str):
+            yield next(texts), None
+        else:
+            yield None, {str(term): float(n) for term, n in Counter(query).items() if n}
 
 
 def _batches(
-    block: Block, weights: Iterator[dict[str, float]], docs: int, with_worst: bool
+    block: Block, own: Iterator[_Own], docs: int, with_worst: bool
 ) -> Iterator[tuple[list[str], list[FeedbackQuery]]]:
     """A block's queries in groups, each with the ids of the documents that it learns from."""
     places: dict[str, int] = {}
@@ -138,7 +141,7 @@ def _batches(
             for some in (hits[:docs], hits[::-1][: docs if with_worst else 0])
         )
         asked.append(
-            FeedbackQuery(next(weights), best, [block.scores[hit] for hit in hits[:docs]], worst)
+            FeedbackQuery(*next(own), best, [block.scores[hit] for hit in hits[:docs]], worst)
         )
         if len(places) >= _DOCUMENTS_PER_CALL:
             yield list(places), asked

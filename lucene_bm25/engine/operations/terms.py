@@ -34,11 +34,12 @@ class FeedbackDocument(msgspec.Struct, omit_defaults=True):
 
 
 class FeedbackQuery(msgspec.Struct):
-    """`best` and `worst` are places among the documents, and `scores` those of the best."""
+    """A prepared `text`, or else `weights`. `best` and `worst` are places among the documents."""
 
-    weights: Mapping[str, float]
+    text: object
+    weights: Mapping[str, float] | None
     best: list[int]
-    scores: list[float]
+    scores: list[float]  # of the best
     worst: list[int]
 
 

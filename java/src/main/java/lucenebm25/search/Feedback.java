@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import lucenebm25.analysis.Analysis;
 import lucenebm25.analysis.Text;
 import lucenebm25.analysis.Tokens;
+import lucenebm25.cache.Cache;
 import lucenebm25.read.Commit;
 import lucenebm25.read.Documents;
 import lucenebm25.read.Postings;
@@ -27,13 +28,19 @@ import org.apache.lucene.util.BytesRef;
 /** Relevance feedback: chooses the terms that documents offer, as Anserini does, and expands. */
 public final class Feedback {
   private static final int LONGEST_TERM = 20;
+  private static final int REMEMBERED_TERMS = 1 << 16;
+  private static final int REMEMBERED_TERM_BYTES = 100;
 
   /** A document's terms come from its {@code counts}, its texts, or else its term vectors. */
   public record Source(BytesRef id, List<Text> texts, Map<String, Float> counts) {}
 
-  /** A query, and the places among the documents of its best and worst hits. */
+  /** A query as {@code text} or {@code weights}, and the places of its best and worst hits. */
   public record Asked(
-      Map<String, Float> weights, List<Integer> best, List<Float> scores, List<Integer> worst) {}
+      Text text,
+      Map<String, Float> weights,
+      List<Integer> best,
+      List<Float> scores,
+      List<Integer> worst) {}
 
   /** Answers with each query's new weights by term. */
   public record Expand(
@@ -69,11 +76,29 @@ public final class Feedback {
 
   private final Expand request;
   private final IndexReader reader;
-  private final Map<String, Boolean> rareTerms = new ConcurrentHashMap<>();
+  private final Map<String, Boolean> rareTerms;
 
   private Feedback(Expand request) {
     this.request = request;
     reader = request.index().reader;
+    rareTerms = Rarities.of(reader, request.fields()).byTerm();
+  }
+
+  /** Looking terms up is most of the work, and the documents of all queries share many. */
+  private record Rarities(Map<String, Boolean> byTerm) {
+    static Rarities of(IndexReader reader, List<String> fields) {
+      Cache cache = Cache.of(reader.getReaderCacheHelper());
+      Object key = List.of(Rarities.class, fields);
+      Rarities rarities = (Rarities) cache.get(key);
+      if (rarities == null) {
+        rarities = new Rarities(new ConcurrentHashMap<>());
+        long bytes = Math.min(100L * reader.maxDoc(), REMEMBERED_TERMS) * REMEMBERED_TERM_BYTES;
+        if (Cache.hasRoom(bytes)) {
+          cache.put(key, rarities, bytes);
+        }
+      }
+      return rarities;
+    }
   }
 
   private List<Object> expansions() throws IOException {
@@ -88,7 +113,9 @@ public final class Feedback {
       for (int place : query.worst()) {
         worst.add(new Expansion.Hit(offers.get(place), 0));
       }
-      expansions.add(request.method().of(query.weights(), best, worst));
+      Map<String, Float> own =
+          query.text() == null ? query.weights() : fromTexts(List.of(query.text()), false);
+      expansions.add(request.method().of(own, best, worst));
     }
     return expansions;
   }
@@ -116,7 +143,7 @@ public final class Feedback {
     if (document.counts() != null) {
       return document.counts();
     } else if (document.texts() != null) {
-      return fromTexts(document.texts());
+      return fromTexts(document.texts(), true);
     }
     Map<String, Float> counts = new HashMap<>();
     for (String field : request.fields()) {
@@ -126,13 +153,13 @@ public final class Feedback {
     return counts;
   }
 
-  private Map<String, Float> fromTexts(List<Text> texts) throws IOException {
+  private Map<String, Float> fromTexts(List<Text> texts, boolean wholeWords) throws IOException {
     Map<String, Float> counts = new HashMap<>();
     try (Analysis.Reader analysis = request.analyzer().forQueries()) {
       for (Text text : texts) {
         Tokens tokens = analysis.read(text);
         for (int token = 0; token < tokens.size; token++) {
-          if (isWhole(tokens, token)) {
+          if (!wholeWords || isWhole(tokens, token)) {
             counts.merge(tokens.term(token).utf8ToString(), 1f, Float::sum);
           }
         }
@@ -194,6 +221,9 @@ public final class Feedback {
       }
       int size = reader.numDocs();
       isRare = count > 0 && (count <= Math.clamp(size / 2, 2, 10) || (float) count / size <= 0.1f);
+      if (rareTerms.size() >= REMEMBERED_TERMS) {
+        rareTerms.clear();
+      }
       rareTerms.put(term, isRare);
     }
     return isRare;
