@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import InputError, import_extra
 from ..index import Index
+from ..inputs import read_corpus
 from ..results.run import Run
 from ..scoring import Scoring, as_scoring
 from . import shared
@@ -127,6 +128,5 @@ class Indexer(pt.Indexer):  # type: ignore[misc]
     def index(self, iter: Any, **_: Any) -> Index:
         """Index a frame or dicts with `docno` and `text`, or `toks` for weights by token."""
         rows = iter.to_dict("records") if hasattr(iter, "to_dict") else iter
-        names = {"docno": "id", "toks": "vector"}
-        records = ({names.get(key, key): value for key, value in row.items()} for row in rows)
-        return Index.build(records, self.path, **self.options)
+        records = ({"vector" if key == "toks" else key: row[key] for key in row} for row in rows)
+        return Index.build(read_corpus(records, id_column="docno"), self.path, **self.options)

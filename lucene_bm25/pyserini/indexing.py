@@ -1,5 +1,6 @@
 """Builds an index with Pyserini's own indexer."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -29,6 +30,7 @@ _encode_json = msgspec.json.Encoder(enc_hook=metadata.plain).encode
 # Anserini drops a document whose text Java's trim() empties. This space survives that, and is no
 # token to any analyzer.
 _NO_TEXT = "\N{EM SPACE}"
+_MOST_CHARACTERS = 20_000_000
 _TRIMMED = "".join(map(chr, range(0x21)))
 
 
@@ -113,6 +115,11 @@ def _contents(batch: Batch, cutter: Analyzer | None) -> list[str]:
             )
         try:
             tokens = next(cut, None) if document.tokens is None else document.tokens
+            if document.vector is not None:  # as Anserini's JsonVectorCollection gives it
+                size = sum((len(term) + 1) * weight for term, weight in document.vector.items())
+                if size > _MOST_CHARACTERS:
+                    raise UnsupportedError("the weights are too large for Pyserini to index")
+                tokens = list(Counter(document.vector).elements())
             contents.append(document.contents if tokens is None else spaced(tokens))
         except UnsupportedError as error:
             raise UnsupportedError(f"{batch.locate(place)}: {error}") from None
@@ -130,5 +137,6 @@ def _record(document: Document, contents: str) -> str:
         "title": document.title or None,
         "metadata": document.metadata or None,
         "tokens": document.tokens,
+        "vector": document.vector,
     }
     return _encode_json({key: value for key, value in record.items() if value is not None}).decode()

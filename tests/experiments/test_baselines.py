@@ -251,3 +251,11 @@ def test_the_best_passage_of_a_corpus_that_came_split():
             index.search_many(["heat"], 3, best_passage=True)
             == index.search_many(["heat"], 99).max_passage()
         )
+
+
+def test_the_largest_weights_and_terms_with_spaces():
+    with lb.Index.build(
+        [{"vector": {"a": 2**24 - 1}}, {"vector": {"a": 2**24, "new york": 2}}]
+    ) as index:
+        run = index.search_many([{"a": 1, "old york": 1}] * 200)
+        assert pairs(run[199]) == [("1", 2**24), ("0", 2**24 - 1)]

@@ -132,3 +132,12 @@ def test_an_impact_index_gets_the_impact_searcher():
         [{"vector": {"A": 120, "##b": 3}}, {"vector": {"##b": 7}}, {"vector": {"c": 1}}]
     )
     assert ranking(index.to_pyserini().search("A A ##b")) == [("0", 243), ("1", 7)]
+
+
+def test_its_indexer_takes_vectors():
+    records = [{"text": "kept", "vector": {"A": 120, "##b": 3}}, {"vector": {"##b": 7}}]
+    with lb.Index.build(records, via="pyserini") as index:
+        assert ranking(index.search({"A": 2, "##b": 1})) == [("0", 243), ("1", 7)]
+        assert (index.get(0).text, index.get(0).vector) == ("kept", records[0]["vector"])
+    with pytest.raises(lb.UnsupportedError, match="document 1: the weights are too large"):
+        lb.Index.build([{"vector": {"A": 2**24}}], via="pyserini")

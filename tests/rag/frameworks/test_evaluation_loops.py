@@ -1,6 +1,8 @@
 """PyTerrier, BEIR and MTEB each give the figure that `evaluate` gives."""
 
 # ruff: noqa: E402
+import socket
+
 import pytest
 import support
 
@@ -16,7 +18,15 @@ pytestmark = pytest.mark.frameworks
 
 @pytest.fixture(autouse=True)
 def _offline(monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    asked = []
+
+    def refuse(*address, **_):
+        asked.append(address)
+        raise OSError("the tests use no network")
+
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    yield
+    assert asked == []
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +91,12 @@ def test_pyterriers_columns_ranks_and_operators(built):
     assert reranked["score"].tolist() == expected == sorted(expected, reverse=True)
     with pytest.raises(lb.InputError, match="twice"):
         retriever(topics.assign(qid="1"))
+
+
+def test_pyterriers_indexer_takes_weights_and_goes_by_docno():
+    frame = pd.DataFrame({"docno": ["a", "b"], "id": [7, 8], "toks": [{"x": 3}, {"y": 1}]})
+    with pyterrier.Indexer().index(frame) as index:
+        assert support.pairs(index.search({"x": 2})) == [("a", 6)]
 
 
 def test_pyterriers_grid_search(built, scifact, topics, labels):
