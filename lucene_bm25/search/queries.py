@@ -176,7 +176,7 @@ def refuse_texts_as_tokens(prepared: Iterable[object], commit: Commit) -> None:
 
 def _may_hold(commit: Commit, field: str, token: str) -> bool:
     analyzer = commit.settings.fields[field]
-    if analyzer.function is not None or analyzer.name == "tokens":
+    if analyzer.function is not None or analyzer.name == "tokens" or commit.settings.vectors:
         return True
     if any(" " in term for term in analyzer.analyze(f"{token} red wine", query=True)):
         return True
