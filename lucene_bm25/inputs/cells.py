@@ -38,12 +38,14 @@ _DECIMAL_COMMA = Kind(
 _MAYBE_THOUSANDS = Kind(re.compile(rf"0|{_LEADING}(\.[0-9]{{3}})?"), None)
 
 _DECIMALS = re.compile(r"[.,]([0-9]+)$")
+_VERSION = re.compile(r"[0-9]{1,4}\.[1-9][0-9]")
+_NAMES_VERSIONS = re.compile(
+    r"(?:^|[^a-z])(?i:ver|version|release|revision|section|chapter|clause)s?$|Version$|版本|章节"
+)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/年](\d\d?)[-/月](\d\d?)日?(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d( \d\d:.*)?")
-_UNREAD_DATE = re.compile(
-    r"(\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d{4}[./]\d\d?[./]\d\d?"
-    r"|\d\d?[ -][A-Z][a-z]{2,8}[ -]\d\d(\d\d)?|[A-Z][a-z]{2,8} \d\d?, \d{4})( \d\d?:.*)?"
-)
+# With a year of two digits. The index itself reads or reports those with four.
+_UNREAD_DATE = re.compile(r"\d\d?(/\d\d?/|[ -][A-Z][a-z]{2,8}[ -])\d\d( \d\d?:.*)?")
 _UNREAD_NUMBER = re.compile(
     rf"[$€£¥￥] ?\d[\d.,]*|\d[\d.,]*\s?[€元]|{_LEADING}([,.\s]\d{{3}})+([.,]\d\d?)?"
 )
@@ -56,7 +58,7 @@ def column_kinds(records: Records, names: list[str], delimiter: str) -> dict[str
         kinds = [_INTEGER, _MAYBE_THOUSANDS, _DECIMAL_POINT, _DECIMAL_COMMA, _BOOLEAN]
     candidates = dict.fromkeys(names, kinds)
     filled = set()
-    decimals: dict[str, set[tuple[int, bool]]] = {name: set() for name in names}
+    decimals = {name: _Decimals() for name in names}
     for _, record in records if candidates else ():
         for name, kinds in list(candidates.items()):
             cell = record[name]
@@ -65,21 +67,47 @@ def column_kinds(records: Records, names: list[str], delimiter: str) -> dict[str
                 candidates[name] = [kind for kind in kinds if kind.pattern.fullmatch(cell)]
                 if not candidates[name]:
                     del candidates[name]
-                elif places := _DECIMALS.search(cell):
-                    decimals[name].add((len(places[1]), places[1].endswith("0")))
+                else:
+                    decimals[name].note(cell)
         if not candidates:
             break
     return {
         name: kinds[0]
         for name, kinds in candidates.items()
-        if name in filled and not _has_meaningful_zero(decimals[name])
+        if name in filled and not decimals[name].are_labels(name)
     }
 
 
-def _has_meaningful_zero(decimals: set[tuple[int, bool]]) -> bool:
-    """Beside 3.25, 3.10 is padded. Beside 3.1 or 3.9 it is not, so it is a version or a label."""
-    fewest = min((places for places, _ in decimals), default=0)
-    return any(ends_in_zero and places > fewest for places, ends_in_zero in decimals)
+class _Decimals:
+    """Tells a column where 3.10 is a version or a label from one where it is a padded 3.1.
+
+    Text is the safer mistake: it keeps its digits, and still filters and sorts as a number.
+    """
+
+    def __init__(self) -> None:
+        self._shapes: set[tuple[int, bool]] = set()  # how many places, and whether the last is 0
+        self._hundredths: set[int] | None = set()  # None after a cell such as 12, 3.05 or -3.10
+
+    def note(self, cell: str) -> None:
+        if places := _DECIMALS.search(cell):
+            self._shapes.add((len(places[1]), places[1].endswith("0")))
+        if self._hundredths is not None and _VERSION.fullmatch(cell):
+            self._hundredths.add(int(cell.replace(".", "")))
+        else:
+            self._hundredths = None
+
+    def are_labels(self, name: str) -> bool:
+        """By the column's name, by 3.9 or 3.11 beside 3.10, or by having only 3.1x and the like."""
+        padded = [places for places, ends_in_zero in self._shapes if ends_in_zero]
+        if not padded:
+            return False
+        seen = self._hundredths or set()
+        return (
+            bool(_NAMES_VERSIONS.search(name))
+            or max(padded) > min(self._shapes)[0]
+            or any(each % 10 == 0 and {each - 1, each + 1} & seen for each in seen)
+            or max((each % 100 for each in seen), default=99) < 20
+        )
 
 
 def with_values(

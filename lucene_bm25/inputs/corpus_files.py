@@ -86,7 +86,8 @@ def frame_batches(
 def _format_by_content(file: TextFile, converter: Converter) -> str:
     check_not_trec(file)
     type = kinds.file_type(file.path.name)
-    if type in kinds.TEXT - {"txt", "log"} and not converter.options.columns:
+    is_script = kinds.is_bare(type) and file.first_block.startswith(b"#!")
+    if (is_script or type in kinds.TEXT - {"txt", "log"}) and not converter.options.columns:
         return "text"  # code that is indented with tabs is no table
     if is_json(file):
         return "json"

@@ -12,7 +12,7 @@ from .corpus_files import file_batches, read_records
 from .files import kinds
 from .files.listing import File, Listing, list_files
 from .files.parallel import Outcomes, Skipped, read_files
-from .files.reading import check_not_trec
+from .files.reading import check_not_trec, is_script
 from .json_values import is_json
 from .records import Converter
 from .roles import ReadOptions
@@ -35,7 +35,7 @@ def folder_batches(folder: Path, converter: Converter) -> Iterator[Batch]:
         if all(kinds.file_type(file.name) in kinds.DATA for file in everything.files):
             listing = everything
     shards = find_shards(folder, listing.files, options)
-    files, unknown = sort_by_type([file for file in listing.files if file not in shards], options)
+    files, unknown = sort_by_type(folder, [f for f in listing.files if f not in shards], options)
     if not files and not shards:
         raise nothing_to_read(folder, listing, unknown)
     if shards and listing.unreadable:
@@ -76,7 +76,9 @@ def beir_corpus(folder: Path) -> Path | None:
     return corpus if is_beir else None
 
 
-def sort_by_type(files: Iterable[File], options: ReadOptions) -> tuple[list[File], list[str]]:
+def sort_by_type(
+    folder: Path, files: Iterable[File], options: ReadOptions
+) -> tuple[list[File], list[str]]:
     """The files that may have text, and the names of the others."""
     known, unknown = [], []
     for file in files:
@@ -85,6 +87,7 @@ def sort_by_type(files: Iterable[File], options: ReadOptions) -> tuple[list[File
             (stem and extension in kinds.KNOWN)
             or options.format
             or kinds.file_type(file.name) in kinds.KNOWN
+            or is_script(folder / file.name)
         ):
             known.append(file)
         else:
@@ -97,7 +100,10 @@ def find_shards(folder: Path, files: list[File], options: ReadOptions) -> dict[F
     if options.format:
         return {} if options.format == "text" else dict.fromkeys(files)
     types = {file: kinds.file_type(file.name) for file in files}
-    maybe = [file for file, type in types.items() if type in kinds.DATA or _is_bare(type)]
+    types |= {
+        f: "txt" for f, type in types.items() if kinds.is_bare(type) and is_script(folder / f.name)
+    }
+    maybe = [file for file, type in types.items() if type in kinds.DATA or kinds.is_bare(type)]
     prose = [file.name for file, type in types.items() if type in _PROSE and file.size]
     documents = sum(not kinds.ABOUT_A_FOLDER.match(name.rpartition("/")[2]) for name in prose)
     names_columns = options.columns or any(options.named.values())
@@ -110,11 +116,6 @@ def find_shards(folder: Path, files: list[File], options: ReadOptions) -> dict[F
         if len(data) <= documents or not all(_has_records(path, options) for path in paths):
             return {}
     return dict.fromkeys(data)
-
-
-def _is_bare(type: str) -> bool:
-    """As in part-00000 or shard.1."""
-    return not type.strip("0123456789")
 
 
 def _is_json(path: Path) -> bool:

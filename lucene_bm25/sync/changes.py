@@ -1,6 +1,7 @@
 """One sync: finding what differs between a folder and an index, and applying it."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from ..search.commit import Commit
 from ..search.filters import parse_where
 from ..search.searcher import Searcher
 from ..storage.folders import as_path
+from .drives import missing_drives
 from .ledger import SOURCE_KEY, Account, Change, Entry, Ledger, digest_of
 
 
@@ -69,7 +71,7 @@ def sync_folder(
     account.read_with(options.over(before))
     listing = _listing(root, account, allow_empty)
     due, unchanged = _sorted_by_state(listing.files, account)
-    due, unknown = sort_by_type(due, folder.options)
+    due, unknown = sort_by_type(root, due, folder.options)
     if not due and not unchanged and not allow_empty:
         if account.held:
             raise _gone(root, account, "holds no file to read")
@@ -83,6 +85,7 @@ def sync_folder(
     staying = {entry.id for entry in unchanged.values()}
     changes.skipped.update((name, it.problem) for name, it in unchanged.items() if it.problem)
     if due:
+        account.spare_others(change, due)
         documents = _read(root, due, account, changes, staying)
         change.add(document_batches(root, documents, Converter(ReadOptions())))
     absent = account.files.keys() - unchanged - {file.name for file in due}
@@ -118,7 +121,7 @@ def if_unchanged(
     with ThreadPoolExecutor(1) as beside:  # Java's first count takes as long as the listing
         counting = beside.submit(ledger.count, source)
         listing = list_files(root, folder.include, folder.exclude)
-    files, _ = sort_by_type(listing.files, folder.options)
+    files, _ = sort_by_type(root, listing.files, folder.options)
     try:
         if digest_of(files) != folder.digest or counting.result() != folder.documents:
             return None
@@ -140,7 +143,9 @@ def _move(ledger: Ledger, old: Path, new: Path) -> None:
 
 def _listing(root: Path, account: Account, allow_empty: bool) -> Listing:
     if root.is_dir():
-        return list_files(root, account.folder.include, account.folder.exclude)
+        listing = list_files(root, account.folder.include, account.folder.exclude)
+        _spare_missing_drives(root, account, listing, allow_empty)
+        return listing
     if root.exists():
         raise InputError(f"{root} is not a folder; a single file is given to add")
     if not account.held:
@@ -148,6 +153,22 @@ def _listing(root: Path, account: Account, allow_empty: bool) -> Listing:
     if not allow_empty:
         raise _gone(root, account, "is missing")
     return Listing([], {}, {})
+
+
+def _spare_missing_drives(
+    root: Path, account: Account, listing: Listing, allow_empty: bool
+) -> None:
+    """They count as folders that cannot be read, for as long as the index has files from them."""
+    folder = account.folder
+    missing = missing_drives(root, folder.drives) if folder.drives and not allow_empty else ()
+    absent = account.names() - {file.name for file in listing.files} if missing else ()
+    folder.drives = sorted(drive for drive in missing if any(n.startswith(drive) for n in absent))
+    for drive in folder.drives:
+        listing.unreadable[drive] = cause = (
+            f"the drive at {root / drive} is not mounted or is empty, so its documents stay; to "
+            "remove them, pass allow_empty=True"
+        )
+        warnings.warn(cause, stacklevel=1)
 
 
 def _gone(root: Path, account: Account, state: str) -> InputError:

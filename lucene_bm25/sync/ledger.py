@@ -16,8 +16,10 @@ from ..inputs.roles import ReadOptions
 from ..search.commit import Commit
 from ..search.filters import Node, Where
 from ..search.searcher import Searcher
+from ..search.whole import pages
 from ..storage.passages import parent_of
 from ..storage.settings import Settings
+from .drives import drives_holding
 
 # In each document's metadata. It, and not the ledger, decides what a sync may remove: a document
 # can be replaced by hand, and an index can be rebuilt from its own documents.
@@ -34,6 +36,7 @@ class Change(Protocol):
     def attach(self, name: str, content: bytes) -> None: ...
     def add(self, batches: Iterable[Batch]) -> int: ...
     def delete(self, filter: Node) -> int: ...
+    def uncommitted(self) -> Commit: ...
 
 
 class Entry(msgspec.Struct, array_like=True, gc=False):
@@ -58,6 +61,7 @@ class Folder(msgspec.Struct):
     digest: str | None = None  # of the files as they were read; None if one is due again
     documents: int = 0
     problems: dict[str, str] = {}
+    drives: list[str] = []  # the mount points below it that files were read from
 
     @property
     def path(self) -> Path:
@@ -72,6 +76,7 @@ class Folder(msgspec.Struct):
         self.digest = digest_of(stamps) if len(stamps) == len(files) else None
         self.documents = sum(entry.id is not None for entry in files.values())
         self.problems = {name: entry.problem for name, entry in files.items() if entry.problem}
+        self.drives = sorted({*self.drives, *drives_holding(self.path, files)})
 
 
 def digest_of(files: list[File]) -> str:
@@ -128,6 +133,7 @@ class Ledger:
         """Notes the files that a build or an `add` reads."""
         is_new = self.source_at(root) is None
         account = self.account(root)
+        account.replaces_unclaimed = is_new  # as any `add` replaces by id
         if not is_new:  # adding a few files must not make the next sync remove the others
             earlier = account.folder.options
             include = earlier.include and options.include and [*earlier.include, *options.include]
@@ -143,9 +149,9 @@ class Ledger:
             return len(self.held(where))
         return index.count(None, where=where)
 
-    def held(self, where: Where) -> set[str]:
-        """The ids of the committed documents that pass a filter on `SOURCE_KEY`."""
-        if self._index is None or SOURCE_KEY not in self._index.settings.metadata:
+    def held(self, where: Where | None) -> set[str]:
+        """The ids of the committed documents: all, or those that pass a filter on `SOURCE_KEY`."""
+        if self._index is None or (where and SOURCE_KEY not in self._index.settings.metadata):
             return set()
         ids = self._index.ids(where)
         return set(map(parent_of, ids) if self._index.settings.passages else ids)
@@ -158,6 +164,25 @@ class Account:
         self.source, self.folder, self._ledger = source, ledger.folders[source], ledger
         self.files = ledger.files.setdefault(source, {})
         self.held = ledger.held({SOURCE_KEY: source})
+        # Whether a file may take the id of a document that came from no known folder.
+        self.replaces_unclaimed = False
+
+    def spare_others(self, change: Change, files: list[File]) -> None:
+        """Keeps these files from replacing documents that were added by hand, in this change too.
+
+        Format 1 did not note where a document came from. So at a folder's first sync, an index of
+        that format, or one that has the ids of most of the files, is taken to have read it before.
+        """
+        if all(file.name in self._held_by_name for file in files):
+            return
+        ids = {id for ids, _ in pages(change.uncommitted(), None, False) for id in ids}
+        ids = set(map(parent_of, ids)) if change.settings.passages else ids
+        same = sum(file.name in ids for file in files)
+        was_read = change.settings.format == 1 or same > max(2, len(files) // 2)
+        self.replaces_unclaimed = was_read and not self.files and not self.held
+        if not self.replaces_unclaimed:
+            pending = {entry.id for entry in self.files.values()} - self._taken
+            self._taken.update(ids - self.held - pending)
 
     def read_with(self, options: ReadOptions) -> None:
         """Remembers options. Those that change a file's text make all files due again."""
@@ -173,9 +198,11 @@ class Account:
         folder.exclude = list(options.exclude) if options.exclude else None
 
     def id_of(self, name: str) -> str | None:
-        """The id that a file's document has been given, if any."""
-        entry = self.files.get(name)
-        return (entry and entry.id) or self._held_by_name.get(name)
+        """The id that a file's document has been given, unless another has taken it since."""
+        id = entry.id if (entry := self.files.get(name)) else None
+        if id and (id in self.held or id not in self._taken):
+            return id
+        return self._held_by_name.get(name)
 
     def names(self) -> set[str]:
         """The paths of the files that the index knows."""
@@ -195,7 +222,7 @@ class Account:
         return outcome
 
     def _new_id(self, name: str) -> str:
-        """The file's path, unless a file of another folder has that id."""
+        """The file's path, unless another document has that id."""
         if name not in self._taken:
             return name
         short = f"{_ELSEWHERE}{self.source.rpartition('-')[0] or self.source}/{name}"
@@ -208,7 +235,8 @@ class Account:
     @cached_property
     def _taken(self) -> set[str | None]:
         others = (files for files in self._ledger.files.values() if files is not self.files)
-        committed = self._ledger.held({SOURCE_KEY: {"$exists": True}}) - self.held
+        claimed = {SOURCE_KEY: {"$exists": True}} if self.replaces_unclaimed else None
+        committed = self._ledger.held(claimed) - self.held
         return {*committed, *(entry.id for files in others for entry in files.values())}
 
 

@@ -65,6 +65,11 @@ def test_a_row_that_may_be_a_comment(write):
     [
         (["3.1", "3.10"], ["3.1", "3.10"]),
         (["3.9", "3.10", "3.11"], ["3.9", "3.10", "3.11"]),
+        (["3.10", "3.11", "3.12"], ["3.10", "3.11", "3.12"]),
+        (["1.29", "1.30"], ["1.29", "1.30"]),
+        (["3.10", "3.13"], ["3.10", "3.13"]),
+        (["9.50", "19.99"], [9.5, 19.99]),
+        (["3.05", "3.10", "3.11"], [3.05, 3.1, 3.11]),
         (["9.50", "3.25", "12"], [9.5, 3.25, 12.0]),
         (["1.0", "2.25"], [1.0, 2.25]),
     ],
@@ -72,6 +77,14 @@ def test_a_row_that_may_be_a_comment(write):
 def test_versions_are_not_numbers(cells, values, write):
     path = write("c.csv", "id,text,v\n" + "".join(f"a,x,{cell}\n" for cell in cells))
     assert [document.metadata["v"] for document in read_corpus(path)] == values
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("OS version", "22.10"), ("apiVersion", "22.10"), ("conversion", 22.1)]
+)
+def test_a_column_that_is_named_for_versions_keeps_its_zeros(name, value, write):
+    first, _ = read_corpus(write("c.csv", f"text,{name}\nx,22.10\nx,22.04\n"))
+    assert first.metadata[name] == value
 
 
 def test_a_passage_has_its_own_id_not_its_documents(write):

@@ -1,5 +1,6 @@
 """An index that follows folders."""
 
+import contextlib
 import json
 import os
 import random
@@ -11,6 +12,7 @@ from support import library, posix_only
 import lucene_bm25 as lb
 from lucene_bm25.cli import main
 from lucene_bm25.inputs.files import listing, parallel
+from lucene_bm25.sync import drives
 
 pytestmark = pytest.mark.filterwarnings("ignore:skipped")
 
@@ -121,6 +123,66 @@ def test_only_the_folders_own_documents_are_removed(index, docs, write):
     shutil.rmtree(docs / "sub")
     assert index.sync(docs) == lb.Changes(added=["new.md"], removed=["sub/b.md"])
     assert index.ids() == ["a.md", "c.md", "new.md", "note"]
+
+
+@pytest.mark.parametrize("way", ["sync", "add", "batch"])
+def test_a_file_never_replaces_a_document_that_was_added_by_hand(way, index, docs, write):
+    write("docs/new.md", "file")
+    with index.batch() if way == "batch" else contextlib.nullcontext():
+        index.add({"new.md": "mine"})
+        index.add(docs) if way == "add" else index.sync(docs)
+    index.add({"a.md": "corrected"})
+    assert index.sync(docs) == lb.Changes(added=["../docs/a.md"])
+    assert index.sync(docs) == lb.Changes()
+    assert texts(index)["../docs/new.md"] == "file"
+    shutil.rmtree(docs)
+    index.sync(docs, allow_empty=True)
+    assert texts(index) == {"new.md": "mine", "a.md": "corrected"}
+
+
+def test_a_first_sync_takes_over_documents_only_if_most_are_the_folders(docs, write):
+    with lb.Index.build({"a.md": "mine"}) as index:
+        assert index.sync(docs).added == ["../docs/a.md", "sub/b.md"]
+    write("docs/c.md", "seal")
+    with lb.Index.build(dict.fromkeys(["a.md", "c.md", "sub/b.md"], "read earlier")) as index:
+        index.sync(docs)
+        assert texts(index) == {"a.md": "pump", "c.md": "seal", "sub/b.md": "valve"}
+
+
+@pytest.mark.parametrize("state", ["empty", "missing", "written to", "mounted but empty"])
+def test_a_drive_that_is_gone_removes_nothing_unasked(state, docs, write, monkeypatch):
+    mounts = {(docs / "sub").resolve()}
+    monkeypatch.setattr(drives, "_mount_table", lambda: mounts)  # mounting takes privileges
+    write("docs/sub/deep/c.md", "seal")
+    write("docs/local/d.md", "gasket")
+    with lb.Index.build(docs) as index:
+        (docs / "sub/b.md").unlink()
+        (docs / "local/d.md").unlink()
+        assert index.sync(docs).removed == ["local/d.md", "sub/b.md"]
+        shutil.rmtree(docs / "sub")
+        if state != "mounted but empty":
+            mounts.clear()
+        if state != "missing":
+            (docs / "sub").mkdir()
+        for text in ("first", "second"):
+            write("docs/sub/stray.md" if state == "written to" else "docs/a.md", text)
+            with pytest.warns(UserWarning, match="not mounted.*allow_empty=True"):
+                changes = index.sync(docs)
+            assert (changes.removed, [*changes.skipped]) == ([], ["sub/"])
+        assert index.sync(docs, allow_empty=True).removed == ["sub/deep/c.md"]
+        assert index.sync(docs) == lb.Changes()
+
+
+def test_scripts_need_no_extension(write):
+    script = write("tools/deploy", "#!/bin/sh\n\trsync\tsite\n")
+    write("tools/package.json", '{"name": "tools"}')
+    write("tools/id_rsa", "-----BEGIN PRIVATE KEY-----")
+    assert [document.text[:2] for document in lb.read_corpus(script)] == ["#!"]
+    with lb.Index.build(script.parent) as index:
+        assert index.ids() == ["deploy", "package.json"]
+        write("tools/pip3.12", "#!/usr/bin/python")
+        assert index.sync(script.parent) == lb.Changes(added=["pip3.12"])
+        assert index.sync(script.parent) == lb.Changes()
 
 
 @pytest.mark.parametrize("way", ["add", "sync", "batch", "build"])

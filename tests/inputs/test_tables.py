@@ -152,7 +152,7 @@ def test_one_column_has_no_ids(write):
     ("plain", "odd"),
     [
         *(("5", odd) for odd in ["1,234", "1.234", "1\xa0234", "$5", "5,50 €"]),
-        *(("2024-01-02", odd) for odd in ["01/02/2024", "1.2.2024 9:05", "31 Jan 2024"]),
+        *(("2024-01-02", odd) for odd in ["01/02/24", "1/2/24 9:05", "31-Jan-24"]),
     ],
 )
 def test_a_number_or_date_that_stays_text_is_reported_once(plain, odd, write):

@@ -44,3 +44,8 @@ def file_type(name: str) -> str:
     if extension not in KNOWN and _TEXT_NAME.fullmatch(name):
         return "txt"
     return extension if stem else ""
+
+
+def is_bare(type: str) -> bool:
+    """Whether a name says nothing of the content, as part-00000, deploy and pip3.12 do not."""
+    return not type.strip("0123456789")

@@ -70,6 +70,17 @@ def plain_text(file: TextFile) -> str:
     return _without_embedded(text).strip()
 
 
+def is_script(path: Path) -> bool:
+    """Whether a file without an extension starts with "#!". Other such files may be keys."""
+    if not kinds.is_bare(kinds.file_type(path.name)):
+        return False
+    try:
+        with path.open("rb", buffering=0) as file:
+            return file.read(2) == b"#!"
+    except OSError:  # it may be one, so reading it reports the cause and a sync keeps its text
+        return True
+
+
 def check_not_trec(file: TextFile) -> None:
     """Refuse SGML that would otherwise pass as one long text."""
     if re.match(rb"\s*<DOC[\s>]", file.first_block):
