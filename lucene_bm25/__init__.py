@@ -10,9 +10,11 @@ import importlib
 from typing import TYPE_CHECKING
 
 from .analysis import Analyzer
+from .analysis.analyzer import Token
 from .checking import crosscheck
-from .documents import Document
+from .documents import Document, Passage
 from .dsl import Dsl
+from .engine.operations.terms import Posting, Term
 from .errors import (
     DamagedIndexError,
     EngineError,
@@ -26,36 +28,47 @@ from .errors import (
 )
 from .index import Index
 from .inputs import read_corpus, read_qrels, read_queries, read_run
+from .inputs.corpus import Corpus
 from .results.hits import Highlight, Hit
 from .results.run import Run
 from .scoring import Scoring
 from .search.boosts import Decay, Factor
-from .search.explanation import Explanation
+from .search.explanation import BoostFactor, Explanation, TermScore
 from .search.feedback import RM3, Rocchio
+from .search.info import FieldInfo, Info, TermStats
 from .storage.passages import Passages
+from .storage.settings import Settings
 from .sync import Changes
 
 if TYPE_CHECKING:
     from .checking.report import Cause, Difference, Mismatch, Report
-    from .experiments.comparison import compare
+    from .experiments.comparison import Comparison, Comparisons, Contrast, compare
     from .experiments.evaluation import evaluate
-    from .experiments.tuning import tune
+    from .experiments.tuning import Fold, Tuning, tune
     from .export import Export, build_snapshot
-    from .rag.fusion import fuse
+    from .rag.fusion import FusedHit, Part, fuse
     from .rag.hybrid import Hybrid
-    from .rag.sparse import SparseEncoder
+    from .rag.sparse import SparseEncoder, SparseVector
     from .servers import ServerIndex, connect
 
 # Imported on first use, so that a search does not wait for them.
 _LAZY = {
     "Cause": "checking.report",
+    "Comparison": "experiments.comparison",
+    "Comparisons": "experiments.comparison",
+    "Contrast": "experiments.comparison",
     "Difference": "checking.report",
-    "Mismatch": "checking.report",
-    "Report": "checking.report",
     "Export": "export",
+    "Fold": "experiments.tuning",
+    "FusedHit": "rag.fusion",
     "Hybrid": "rag.hybrid",
+    "Mismatch": "checking.report",
+    "Part": "rag.fusion",
+    "Report": "checking.report",
     "ServerIndex": "servers",
     "SparseEncoder": "rag.sparse",
+    "SparseVector": "rag.sparse",
+    "Tuning": "experiments.tuning",
     "build_snapshot": "export",
     "compare": "experiments.comparison",
     "connect": "servers",
@@ -67,8 +80,13 @@ _LAZY = {
 __all__ = [
     "RM3",
     "Analyzer",
+    "BoostFactor",
     "Cause",
     "Changes",
+    "Comparison",
+    "Comparisons",
+    "Contrast",
+    "Corpus",
     "DamagedIndexError",
     "Decay",
     "Difference",
@@ -79,23 +97,37 @@ __all__ = [
     "Explanation",
     "Export",
     "Factor",
+    "FieldInfo",
+    "Fold",
+    "FusedHit",
     "Highlight",
     "Hit",
     "Hybrid",
     "Index",
     "IndexExistsError",
     "IndexNotFoundError",
+    "Info",
     "InputError",
     "LockedError",
     "Mismatch",
+    "Part",
+    "Passage",
     "Passages",
+    "Posting",
     "Report",
     "Rocchio",
     "Run",
     "Scoring",
     "ServerError",
     "ServerIndex",
+    "Settings",
     "SparseEncoder",
+    "SparseVector",
+    "Term",
+    "TermScore",
+    "TermStats",
+    "Token",
+    "Tuning",
     "UnsupportedError",
     "build_snapshot",
     "compare",
