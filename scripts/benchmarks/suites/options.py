@@ -2,8 +2,9 @@
 
 The index has English stems, a title and a text, and the features suite's metadata. Each figure is
 the median of single calls at k=10 in a process of its own, after one batch of other queries with
-the same option. No query is asked twice. "A new filter" is another topic and range of years in each
-call. "Commits" adds a document before every 100 queries; the time to open the commit counts.
+the same option. No query is asked twice. "A new filter" draws one of 10 topics and one of 225
+ranges of years for each call.
+"Commits" adds a document before every 100 queries; the time to open the commit counts.
 """
 
 import argparse

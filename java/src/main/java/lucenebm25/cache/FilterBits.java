@@ -3,7 +3,10 @@ package lucenebm25.cache;
 import java.io.IOException;
 import lucenebm25.query.Filter;
 import lucenebm25.read.Commit;
+import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.MatchAllDocsQuery;
 import org.apache.lucene.search.Query;
@@ -13,23 +16,114 @@ import org.apache.lucene.search.Weight;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.FixedBitSet;
 
-/** The documents that pass a filter, cached. */
+/**
+ * The documents that pass a filter. Applications combine a few conditions in many ways, so each
+ * condition is cached, and a new combination costs only some passes over bits.
+ */
 public final class FilterBits {
-  private FilterBits() {}
+  private static final int MOST_CONDITIONS = 24;
 
-  /** The live documents that pass a filter, or all of them for null. */
+  /** A filter's documents, kept apart from the cache, which would fill with those used once. */
+  private record Latest(BytesRef filter, FixedBitSet passing) {}
+
+  private final IndexReader reader;
+  private final Cache cache;
+  private final IndexSearcher searcher;
+  private volatile Latest latest;
+
+  private FilterBits(IndexReader reader, Cache cache) {
+    this.reader = reader;
+    this.cache = cache;
+    searcher = new IndexSearcher(reader);
+    searcher.setQueryCache(null);
+  }
+
+  /**
+   * The live documents that pass a filter, or all of them for null. Callers must not change them.
+   */
   public static FixedBitSet of(Commit commit, Filter filter) throws IOException {
-    Object key = filter == null ? "all" : filter.packed();
     Cache cache = Cache.of(commit.reader.getReaderCacheHelper());
-    FixedBitSet passing = (FixedBitSet) cache.get(key);
+    FilterBits bits = (FilterBits) cache.get(FilterBits.class);
+    if (bits == null) {
+      cache.put(
+          FilterBits.class,
+          bits = new FilterBits(commit.reader, cache),
+          commit.reader.maxDoc() / 8);
+    }
+    return filter == null ? bits.live() : bits.passing(filter);
+  }
+
+  private FixedBitSet live() throws IOException {
+    return condition(new MatchAllDocsQuery());
+  }
+
+  private FixedBitSet passing(Filter filter) throws IOException {
+    Latest known = latest;
+    if (known != null && known.filter().bytesEquals(filter.packed())) {
+      return known.passing();
+    }
+    FixedBitSet passing = (FixedBitSet) cache.get(filter.packed());
     if (passing != null) {
       return passing;
     }
-    passing = new FixedBitSet(commit.reader.maxDoc());
-    IndexSearcher searcher = new IndexSearcher(commit.reader);
-    Query query = searcher.rewrite(filter == null ? new MatchAllDocsQuery() : filter.query());
-    Weight weight = searcher.createWeight(query, ScoreMode.COMPLETE_NO_SCORES, 1);
-    for (LeafReaderContext leaf : commit.reader.leaves()) {
+    Query query = filter.query();
+    if (query instanceof BooleanQuery
+        && filter.packed().length < 4096
+        && conditions(query) <= MOST_CONDITIONS) {
+      passing = combine(query);
+      latest = new Latest(BytesRef.deepCopyOf(filter.packed()), passing);
+      return passing;
+    }
+    return keep(BytesRef.deepCopyOf(filter.packed()), run(query), filter.packed().length);
+  }
+
+  private static int conditions(Query query) {
+    int count = 0;
+    if (query instanceof BooleanQuery clauses) {
+      for (BooleanClause clause : clauses) {
+        count += conditions(clause.query());
+      }
+    }
+    return Math.max(1, count);
+  }
+
+  /** As {@link Filter} builds them, a query's clauses are either all optional or none is. */
+  private FixedBitSet combine(Query query) throws IOException {
+    if (!(query instanceof BooleanQuery clauses)) {
+      return condition(query);
+    }
+    FixedBitSet combined = null;
+    for (BooleanClause clause : clauses) {
+      FixedBitSet own = combine(clause.query());
+      if (combined == null) {
+        combined = own.clone();
+      } else if (clause.isProhibited()) {
+        combined.andNot(own);
+      } else if (clause.isRequired()) {
+        combined.and(own);
+      } else {
+        combined.or(own);
+      }
+    }
+    return combined == null ? new FixedBitSet(reader.maxDoc()) : combined;
+  }
+
+  private FixedBitSet condition(Query query) throws IOException {
+    FixedBitSet passing = (FixedBitSet) cache.get(query);
+    return passing == null ? keep(query, run(query), 4096) : passing;
+  }
+
+  private FixedBitSet keep(Object key, FixedBitSet passing, long keyBytes) {
+    if (Cache.hasRoom(passing.ramBytesUsed() + keyBytes)) {
+      cache.put(key, passing, passing.ramBytesUsed() + keyBytes);
+    }
+    return passing;
+  }
+
+  private FixedBitSet run(Query query) throws IOException {
+    FixedBitSet passing = new FixedBitSet(reader.maxDoc());
+    Weight weight = searcher.createWeight(searcher.rewrite(query), ScoreMode.COMPLETE_NO_SCORES, 1);
+    for (LeafReaderContext leaf : reader.leaves()) {
       Scorer scorer = weight.scorer(leaf);
       if (scorer != null) {
         FixedBitSet inLeaf = new FixedBitSet(leaf.reader().maxDoc());
@@ -39,10 +133,6 @@ public final class FilterBits {
         }
         FixedBitSet.orRange(inLeaf, 0, passing, leaf.docBase, inLeaf.length());
       }
-    }
-    long size = passing.ramBytesUsed() + (filter == null ? 0 : filter.packed().length);
-    if (Cache.hasRoom(size)) {
-      cache.put(filter == null ? key : BytesRef.deepCopyOf(filter.packed()), passing, size);
     }
     return passing;
   }
