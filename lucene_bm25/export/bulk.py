@@ -2,17 +2,19 @@
 
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
+from ..documents import Document
 from ..errors import ServerError
 from ..servers.client import PAUSES, TOO_MANY_REQUESTS, Client, describe
+from .pages import checked_ids
 
-# An id, and the document as one line of JSON.
+# An id, and its document as one line of JSON.
 Row = tuple[str, bytes]
 
 REQUEST_BYTES = 2_000_000
@@ -21,12 +23,26 @@ _REQUESTS_AT_ONCE = 4
 _CREATED, _ALREADY_THERE = 201, 409
 
 
+class Form(NamedTuple):
+    """How an index goes through `_bulk`."""
+
+    fields: dict[str, str]  # the server's name for each of our text fields
+    compared: list[str]  # those whose tokens the server makes, and can show
+    definition: Callable[[str | None], dict[str, Any]]  # given our name for the server's BM25
+    sources: Callable[[list[Document]], list[bytes]]
+
+    def rows(self, pages: Iterable[list[Document]]) -> Iterator[Row]:
+        """The documents of all pages."""
+        for page in pages:
+            yield from zip(checked_ids(page), self.sources(page), strict=True)
+
+
 def write_files(folder: Path, definition: dict[str, Any], sources: Iterable[Row]) -> None:
     """Write the body that creates the index, and the bodies that fill it."""
     (folder / "index.json").write_bytes(
         msgspec.json.format(msgspec.json.encode(definition)) + b"\n"
     )
-    for number, chunk in enumerate(_chunks(sources, FILE_BYTES)):
+    for number, chunk in enumerate(chunks(sources, FILE_BYTES)):
         (folder / f"bulk-{number:05}.ndjson").write_bytes(_body("index", chunk))
 
 
@@ -35,7 +51,7 @@ def fill(client: Client, name: str, sources: Iterable[Row]) -> None:
     sent = 0
     pending: deque[Future[None]] = deque()
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-        for chunk in _chunks(sources, REQUEST_BYTES):
+        for chunk in chunks(sources, REQUEST_BYTES):
             if len(pending) == _REQUESTS_AT_ONCE:
                 pending.popleft().result()
             pending.append(pool.submit(_send, client, name, chunk))
@@ -79,7 +95,8 @@ def _send(client: Client, name: str, chunk: list[Row]) -> None:
     raise ServerError(f"{client.label} kept turning documents away with 429: {describe(fault)}")
 
 
-def _chunks(sources: Iterable[Row], limit: int) -> Iterator[list[Row]]:
+def chunks(sources: Iterable[Row], limit: int) -> Iterator[list[Row]]:
+    """Groups of at most `limit` bytes, or else of one document."""
     chunk: list[Row] = []
     size = 0
     for id, source in sources:

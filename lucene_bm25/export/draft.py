@@ -12,6 +12,7 @@ from ..servers.client import NOT_FOUND, PAUSES, Client, RefusalError, native_sco
 _FORBIDDEN, _TIMEOUT = 403, 408
 _STEM_BYTES = 200  # leaves room for the suffix within the servers' 255
 _SWAP_TRIES = 4
+DRAFT_SUFFIX = "-[0-9]{14}-[0-9a-f]{8}"
 
 
 class _Serving(NamedTuple):
@@ -37,16 +38,10 @@ class Draft:
         label, name = self.client.label, self._name
         if (found := self._aliases(name)) is None:
             return None
-        ours = f"{re.escape(name)}|{re.escape(self._stem)}-[0-9]{{14}}-[0-9a-f]{{8}}"
-        if len(found) != 1 or not re.fullmatch(ours, next(iter(found))):
-            raise IndexExistsError(
-                f"{name!r} is a data stream, or an alias that no export made, on {label}"
-            )
-        if not self._overwrite:
-            raise IndexExistsError(
-                f"{label} already has an index {name!r}; pass overwrite=True (--overwrite) to"
-                " replace it"
-            )
+        ours = f"{re.escape(name)}|{re.escape(self._stem)}{DRAFT_SUFFIX}"
+        is_ours = len(found) == 1 and re.fullmatch(ours, next(iter(found)))
+        other = None if is_ours else "a data stream, or an alias that no export made"
+        refuse_replacing(label, name, other, self._overwrite)
         return _Serving(*found.popitem())
 
     def _aliases(self, name: str) -> dict[str, dict[str, Any]] | None:
@@ -66,8 +61,7 @@ class Draft:
         replicas too, as soon as it is filled.
         """
         self._discard()
-        stamp = time.strftime("%Y%m%d%H%M%S", time.gmtime())
-        self.index = f"{self._stem}-{stamp}-{secrets.token_hex(4)}"
+        self.index = self._stem + draft_suffix()
         try:
             self._put(definition)
         except RefusalError as error:
@@ -135,7 +129,7 @@ class Draft:
                     return
             except ServerError:
                 break
-            if _is_final(fault) and not is_one_under_way:
+            if is_final(fault) and not is_one_under_way:
                 self._may_be_live = False
                 raise fault
         # The change may yet be carried out, so to delete the new index could lose both.
@@ -156,6 +150,22 @@ class Draft:
         self._discard()
 
 
-def _is_final(fault: ServerError) -> bool:
+def is_final(fault: ServerError) -> bool:
     """Whether a request was refused, as against lost or left waiting."""
     return isinstance(fault, RefusalError) and fault.status < 500 and fault.status != _TIMEOUT
+
+
+def draft_suffix() -> str:
+    """What makes a name unique, and tells that an export made it."""
+    return f"-{time.strftime('%Y%m%d%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
+
+
+def refuse_replacing(server: str, name: str, other: str | None, overwrite: bool) -> None:
+    """A name is taken: by an index, which `overwrite` replaces, or by some `other` thing."""
+    if other:
+        raise IndexExistsError(f"on {server}, {name!r} is {other}")
+    if not overwrite:
+        raise IndexExistsError(
+            f"{server} already has an index {name!r}; pass overwrite=True (--overwrite) to"
+            " replace it"
+        )

@@ -5,13 +5,14 @@ import string
 import struct
 import time
 import zlib
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from ..engine.operations.shards import routing_shards, smile
 from ..servers.client import OPENSEARCH_MARK
+from .additions import flat
 
 # The first OpenSearch whose Lucene reads ours. A server refuses a snapshot labelled as newer.
 OLDEST_SERVER = "3.4.0"
@@ -20,16 +21,11 @@ _DEFAULTS = {"index.number_of_replicas": "1"}
 _HEADER_MAGIC, _FOOTER_MAGIC = 0x3FD76C17, 0xC02893E8
 
 
-def routing_shards(shards: int) -> int:
-    """The size of the hash space that OpenSearch divides among this many shards."""
-    return shards << max(1, 10 - (shards - 1).bit_length())
-
-
 class Repository:
     """A repository with one snapshot of one index, both called `name`."""
 
-    def __init__(self, folder: Path, name: str, shards: int, smile: Callable[[bytes], bytes]):
-        self._folder, self._name, self._smile = folder, name, smile
+    def __init__(self, folder: Path, name: str, shards: int) -> None:
+        self._folder, self._name = folder, name
         self._snapshot_id, self._index_id = _uuid(), _uuid()
         self._now = time.time_ns() // 1_000_000
         self._index_folder = folder / "indices" / self._index_id
@@ -99,7 +95,13 @@ class Repository:
             "aliases_version": 1,
             "routing_num_shards": routing_shards(shards),
             "state": "open",
-            "settings": _DEFAULTS | dict(_flat(definition["settings"])) | identity,
+            "settings": _DEFAULTS
+            | {
+                key: _text(value)
+                for key, value in flat(definition["settings"])
+                if value is not None
+            }
+            | identity,
             "mappings": [{"_doc": definition["mappings"]}],
             "aliases": {},
             "primary_terms": [1] * shards,
@@ -128,9 +130,7 @@ class Repository:
     def _write(self, path: Path, codec: str, body: dict[str, Any]) -> None:
         """A body in SMILE, between Lucene's header and checksummed footer."""
         header = struct.pack(f">I{len(codec) + 1}pI", _HEADER_MAGIC, codec.encode(), 1)
-        data = (
-            header + self._smile(msgspec.json.encode(body)) + struct.pack(">II", _FOOTER_MAGIC, 0)
-        )
+        data = header + smile(msgspec.json.encode(body)) + struct.pack(">II", _FOOTER_MAGIC, 0)
         path.write_bytes(data + struct.pack(">Q", zlib.crc32(data)))
 
 
@@ -154,12 +154,11 @@ def _base36(number: int) -> str:
     return (_base36(rest) if rest else "") + (string.digits + string.ascii_lowercase)[digit]
 
 
-def _flat(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, str(value)
+def _text(setting: Any) -> str | list[Any]:
+    """A server keeps every setting as a text, or a list of them."""
+    if isinstance(setting, list):
+        return list(map(_text, setting))
+    return str(setting).lower() if isinstance(setting, bool) else str(setting)
 
 
 def _uuid() -> str:

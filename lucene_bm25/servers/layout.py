@@ -10,15 +10,14 @@ from urllib.parse import quote
 
 import msgspec
 
-from ..analysis import Tokenizer
+from ..analysis import Analyzer, Tokenizer
 from ..errors import UnsupportedError
-from ..scoring import Scoring
 from ..storage.settings import CONTENTS, Settings
 from .metadata_fields import MetadataFields, escaped
 
 META_KEY = "lucene_bm25"
 _FORMAT = 1
-_DEFAULT_FIELD_LIMIT = 1000
+WHOLE_AND_PARTS = (CONTENTS, "title", "text")
 # The whitespace analyzer splits at blanks, and after 255 UTF-16 units.
 _LONGEST_TOKEN = 255
 _UNSAFE = re.compile(r"[\s%]")
@@ -71,54 +70,43 @@ class Layout:
         """The server's name for a text field."""
         if name in self.pretokenized:
             return f"analyzed.{escaped(name)}"
-        return name if name in (CONTENTS, "title", "text") else f"fields.{escaped(name)}"
+        return name if name in WHOLE_AND_PARTS else f"fields.{escaped(name)}"
 
-    def definition(
-        self, scoring: Scoring, similarity: str, shards: int, replicas: int | None
-    ) -> dict[str, Any]:
-        """The body of the request that creates the index."""
-        index: dict[str, Any] = {
-            "number_of_shards": shards,
-            "similarity": {"default": {"type": similarity, "k1": scoring.k1, "b": scoring.b}},
-        }
-        if replicas is not None:
-            index["number_of_replicas"] = replicas
-        fields = sum(max(1, len(kinds)) for kinds in self.settings.metadata.values())
-        if 2 * fields > _DEFAULT_FIELD_LIMIT:
-            index["mapping"] = {"total_fields": {"limit": fields + _DEFAULT_FIELD_LIMIT}}
+    @property
+    def fields(self) -> dict[str, str]:
+        """The server's name for each of the index's text fields."""
+        return {name: self.field(name) for name in self.settings.fields}
+
+    @cached_property
+    def analyzed(self) -> dict[str, Analyzer]:
+        """The fields that a new export has the server analyze: with one of the three, all three."""
+        own = {n: one for n, one in self.settings.fields.items() if n not in self.pretokenized}
+        main = next((own[name] for name in (CONTENTS, "text", "title") if name in own), None)
+        return own | {name: main for name in WHOLE_AND_PARTS if main and name not in own}
+
+    @cached_property
+    def filled_by_copying(self) -> list[str]:
+        """The analyzed fields that are not in `_source`. The server copies other keys to them."""
+        return [name for name in self.analyzed if name == CONTENTS or self._has_key(name)]
+
+    def _has_key(self, name: str) -> bool:
+        """Whether the server reads a text field's metadata key as we do."""
+        schema = self.settings.metadata
+        kinds = set(schema.get(name, ()))
+        return (
+            self.field(name) == f"fields.{name}"
+            and self.metadata.is_parsed
+            and bool(kinds)
+            and kinds <= {"text", "date", "numeral", "integer"}
+            and not any(key.startswith(f"{name}.") for key in schema)
+        )
+
+    def to_json(self) -> str:
+        """What `from_mapping` reads."""
         saved = {
             "format": _FORMAT,
             "settings": self.settings.to_json(),
             "pretokenized": self.pretokenized,
             "plain_metadata": self.plain_metadata,
         }
-        mappings = {
-            "_meta": {META_KEY: msgspec.json.encode(saved).decode()},
-            "dynamic": False,
-            "properties": self._properties(),
-        }
-        return {"settings": {"index": index}, "mappings": mappings}
-
-    def _properties(self) -> dict[str, Any]:
-        # Ties are sorted by `id`, since servers refuse to sort by `_id`.
-        properties: dict[str, Any] = {"id": {"type": "keyword", "index": False}}
-        for name, analyzer in self.settings.fields.items():
-            is_cut = name in self.pretokenized
-            mapping = {"type": "text", "analyzer": "whitespace" if is_cut else analyzer.server_name}
-            if is_cut or not self.settings.positions:
-                mapping["index_options"] = "freqs"
-            parent, _, leaf = self.field(name).rpartition(".")
-            level = (
-                properties.setdefault(parent, {"properties": {}})["properties"]
-                if parent
-                else properties
-            )
-            level[leaf] = mapping
-        if CONTENTS in properties:
-            if self.settings.positions:  # a phrase may run from the title into the text
-                properties[CONTENTS]["position_increment_gap"] = 0
-            for part in ("title", "text"):
-                properties.setdefault(part, {"type": "text", "index": False})["copy_to"] = CONTENTS
-        if self.settings.passages:
-            properties["passage"] = {"properties": {"parent": {"type": "keyword"}}}
-        return properties | self.metadata.properties()
+        return msgspec.json.encode(saved).decode()

@@ -2,14 +2,15 @@
 
 A key whose values all fit one of the server's types is plain: it is mapped as `metadata.KEY`. A
 server allows only one type for a field, so the values of any other key are repeated under
-`filters`, in a field for each kind, as the local index has them.
+`filters`, in a field for each kind, as the local index has them. So are the numbers and dates that
+the texts of a `keyword` spell.
 """
 
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeAlias
 from urllib.parse import quote
 
 import msgspec
@@ -33,8 +34,8 @@ _PLAIN_TYPES = {
     ("integer",): "long",
     ("float",): "double",
     ("float", "integer"): "double",
-    ("date", "text"): "date",
 }
+_READ_FROM_TEXT = {"date", "numeral"}
 _PLAIN_KEY = re.compile(r"[^.\s*][^.*]*(\.[^.\s*][^.*]*){0,15}")
 # The dates that a server reads as we do; it keeps milliseconds.
 _PLAIN_DATE = re.compile(
@@ -43,6 +44,8 @@ _PLAIN_DATE = re.compile(
 _EXACT_IN_DOUBLE = 2**53
 _EPOCH, _MILLISECOND = datetime(1970, 1, 1), timedelta(milliseconds=1)
 _MILLISECONDS = (datetime.min - _EPOCH) // _MILLISECOND, (datetime.max - _EPOCH) // _MILLISECOND
+# A key, and a type of the server's that one of its values does not fit.
+Misfit: TypeAlias = tuple[str, str]
 NOTHING: dict[str, Any] = {"match_none": {}}
 
 
@@ -51,54 +54,66 @@ def escaped(name: str) -> str:
     return re.sub(r"[^\w-]", lambda sign: quote(sign[0], safe="").replace(".", "%2E"), name)
 
 
-def plain_types(schema: Schema, all_metadata: Iterable[Mapping[str, Any]]) -> dict[str, str]:
+def misfits(values: Mapping[str, Any]) -> Iterator[Misfit]:
+    """What one document's metadata rules out."""
+    for key, kind, value in metadata.flatten(values):
+        if isinstance(value, str) and kind == "text":
+            if not (_PLAIN_DATE.fullmatch(value) and metadata.as_moment(value)):
+                yield key, "date"
+            if value.startswith("sha256:"):
+                yield key, "keyword"
+        elif isinstance(value, int) and kind == "integer" and abs(value) > _EXACT_IN_DOUBLE:
+            yield key, "double"
+        elif not kind and b"{}" in msgspec.json.encode(values, enc_hook=metadata.plain):
+            # Null and [] fit every type, and an empty object none.
+            yield from ((key, type) for type in ("date", *_PLAIN_TYPES.values()))
+
+
+def plain_types(schema: Schema, all_misfits: Iterable[Misfit]) -> dict[str, str]:
     """The server's type for each plain key."""
-    if not all(map(_PLAIN_KEY.fullmatch, schema)):
-        return {}  # the server cannot even skip such a key in an object that it parses
-    parents = {key.rpartition(".")[0] for key in schema}
-    types = {
-        key: _PLAIN_TYPES[tuple(sorted(kinds))]
-        for key, kinds in schema.items()
-        if tuple(sorted(kinds)) in _PLAIN_TYPES
-        and key not in parents
-        and not any(schema[parent] for parent in metadata.with_parents(key) if parent != key)
-    }
-    for values in all_metadata if types else ():
-        for key, kind, value in metadata.flatten(values):
-            if key in types and not _fits(types[key], kind, value, values):
-                del types[key]
+    if not schema or not _is_parsed(schema):
+        return {}
+    ruled_out, parents = set(all_misfits), {key.rpartition(".")[0] for key in schema}
+    types = {}
+    for key, kinds in schema.items():
+        fitting = _PLAIN_TYPES.get(tuple(sorted(set(kinds) - _READ_FROM_TEXT)))
+        if fitting == "keyword" and "date" in kinds and (key, "date") not in ruled_out:
+            fitting = "date"
+        is_inside_value = any(schema[up] for up in metadata.with_parents(key) if up != key)
+        if fitting and not ((key, fitting) in ruled_out or key in parents or is_inside_value):
+            types[key] = fitting
     return types
 
 
-def _fits(server_type: str, kind: str, value: Any, values: Mapping[str, Any]) -> bool:
-    if not kind:  # null and [] fit every type, and an empty object none
-        return b"{}" not in msgspec.json.encode(values, enc_hook=metadata.plain)
-    if kind == "text" and server_type == "date":
-        return bool(_PLAIN_DATE.fullmatch(value) and metadata.as_moment(value))
-    if kind == "text":
-        return not value.startswith("sha256:")
-    return (kind, server_type) != ("integer", "double") or abs(value) <= _EXACT_IN_DOUBLE
+def _is_parsed(schema: Schema) -> bool:
+    """A server cannot even skip a key such as "a..b" in an object that it parses."""
+    return all(map(_PLAIN_KEY.fullmatch, schema))
 
 
 class MetadataFields:
     """The server's fields for the metadata of one index."""
 
     def __init__(self, schema: Schema, plain: Mapping[str, str]) -> None:
-        self._plain = plain
+        self._plain, self.is_parsed = plain, _is_parsed(schema)
         self._names = {
             (key, kind): self._name(key, kind) for key, kinds in schema.items() for kind in kinds
         }
 
+    def _type(self, key: str, kind: str) -> str | None:
+        """The type of `metadata.KEY`, if that field holds the key's values of this kind."""
+        plain = self._plain.get(key)
+        return None if kind in _READ_FROM_TEXT and plain != kind else plain
+
     def _name(self, key: str, kind: str) -> str:
-        if key not in self._plain:
+        if not self._type(key, kind):
             return f"filters.{kind}_{escaped(key)}"
         return f"metadata.{key}" + ".keyword" * ((self._plain[key], kind) == ("date", "text"))
 
     def properties(self) -> dict[str, Any]:
         """The mapping of `metadata` and `filters`."""
-        tree: dict[str, Any] = {"metadata": {"type": "object", "enabled": bool(self._plain)}}
+        tree: dict[str, Any] = {"metadata": {"type": "object", "enabled": self.is_parsed}}
         for (key, kind), name in self._names.items():
-            mapping: dict[str, Any] = {"type": self._plain.get(key, _TYPES[kind])}
+            mapping: dict[str, Any] = {"type": self._type(key, kind) or _TYPES[kind]}
             if mapping["type"] == "date":
                 name = f"metadata.{key}"
                 mapping["fields"] = {"keyword": {"type": "keyword"}}
@@ -120,7 +135,7 @@ class MetadataFields:
             return value == "true"
         if self._plain.get(key) == "double":
             return float(value)
-        return value // 1000 if kind == "date" and key in self._plain else value
+        return value // 1000 if kind == self._plain.get(key) == "date" else value
 
     def query(self, node: Node) -> dict[str, Any]:
         """A tree of `filters.parse_where` in the server's query language."""
@@ -152,7 +167,7 @@ class MetadataFields:
             if (kind, self._plain.get(key)) == ("integer", "double"):
                 finite = [value for value in finite if abs(value) <= _EXACT_IN_DOUBLE]
             return {"terms": {name: [self._converted(key, kind, value) for value in finite]}}
-        return _range(name, values[0], values[1], as_dates=self._plain.get(key) == "date")
+        return _range(name, values[0], values[1], as_dates=self._type(key, kind) == "date")
 
 
 def _any_of(queries: Iterable[dict[str, Any]]) -> dict[str, Any]:

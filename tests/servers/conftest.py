@@ -29,9 +29,8 @@ def pytest_collection_modifyitems(items):
     def server_of(item):
         return getattr(item, "callspec", None) and item.callspec.params.get("server")
 
-    items.sort(
-        key=lambda item: SERVERS.index(server_of(item)) if server_of(item) in SERVERS else -1
-    )
+    order = [*SERVERS, "solr", "solrcloud"]
+    items.sort(key=lambda item: order.index(server_of(item)) if server_of(item) in order else -1)
 
 
 def script(*arguments):
@@ -71,6 +70,16 @@ class Server:
                 return json.load(answer)
         except HTTPError as error:
             raise AssertionError(f"{method} {path}: {error.read().decode()}") from None
+
+    def options(self, index):
+        """What an export of this index needs: Elasticsearch's test nodes have few analyzers."""
+        analyzers = index.settings.fields.values()
+        is_basic = all(analyzer.name in ("standard", "whitespace") for analyzer in analyzers)
+        runs = all(analyzer.runs_on_servers for analyzer in analyzers)
+        return {} if runs and (is_basic or self.has_english) else {"pretokenize": True}
+
+    def export(self, index, name, **options):
+        return index.export(self.url, name=name, **self.options(index) | options)
 
     def load(self, name, sources, properties, **settings):
         """An index made as its users would make it, from sources by id."""
@@ -125,6 +134,27 @@ def repository():
     with tempfile.TemporaryDirectory(dir=script("repositories")[0]) as folder:
         Path(folder).chmod(0o755)
         yield Path(folder, "snapshot")
+
+
+@pytest.fixture(params=["bulk", "snapshot"])
+def send(request, server, name, repository):
+    """Exports by one route, and connects. Servers that take no snapshot get `_bulk` files."""
+
+    def export(index, **options):
+        options = server.options(index) | options
+        if request.param == "bulk":
+            index.export(server.url, name=name, **options)
+        elif server.name == "opensearch3":
+            index.export(repository, name=name, format="snapshot", **options)
+            server.restore(repository, name)
+        else:
+            index.export(repository, name=name, **options)
+            server("PUT", name, json.loads((repository / "index.json").read_bytes()))
+            for file in sorted(repository.glob("bulk-*.ndjson")):
+                assert not server("POST", f"{name}/_bulk?refresh=true", file.read_bytes())["errors"]
+        return lb.connect(server.url, name)
+
+    return export
 
 
 @pytest.fixture(scope="session")

@@ -28,7 +28,7 @@ def index(cranfield):
 
 @pytest.fixture(scope="module")
 def remote(server, index):
-    index.export(server.url, name="connected", shards=3, overwrite=True)
+    server.export(index, "connected", shards=3, overwrite=True)
     with lb.connect(server.url, "connected") as connected:
         yield connected
 
@@ -64,7 +64,7 @@ def test_combined_fields_on_one_shard_only(server, index, remote, cranfield, nam
     options = {"fields": {"title": 3, "text": 1}, "combine": "combined"}
     with pytest.raises(lb.UnsupportedError, match="one shard"):
         remote.search("heat", **options)
-    index.export(server.url, name=name)
+    server.export(index, name)
     whole, queries = lb.connect(server.url, name), list(cranfield[1].values())[:60]
     if server.name == "opensearch2":
         with pytest.raises(lb.ServerError, match="combined_fields"):
@@ -89,7 +89,7 @@ def test_reading(index, remote):
 def test_phrases_where_the_server_analyzes(server, cranfield, name):
     analyzer = "english" if server.has_english else "standard"
     index = lb.Index.build(cranfield[0][:400], analyzer=analyzer)
-    index.export(server.url, name=name, shards=2)
+    server.export(index, name, shards=2)
     remote = lb.connect(server.url, name)
     for query in ['"angle of attack" wing', '"boundary layers"^2', '"heat transfer"~3', '"wings"']:
         expected = index.search(query, syntax=True, scoring=server.scoring)
@@ -101,7 +101,7 @@ def test_chinese_is_cut_with_the_saved_analyzer(server, name):
     analyzer = lb.Analyzer("mixed", user_words=["iPhone 15 Pro"], synonyms=["tv, 电视"])
     texts = ["我在北京大学买了iPhone 15 Pro", "北京的电视很大", "大学生看TV"]
     index = lb.Index.build(texts, analyzer=analyzer)
-    assert index.export(server.url, name=name).pretokenized == ["contents"]
+    assert index.export(server.url, name=name, pretokenize=True).pretokenized == ["contents"]
     remote = lb.connect(server.url, name)
     for query in ["北京大学", "iphone 15 pro", "電視"]:
         assert remote.search(query) == index.search(query, scoring=server.scoring) != []
@@ -129,7 +129,7 @@ def test_what_the_server_cannot_answer_alike_is_refused(remote, options):
 
 def test_more_hits_than_the_servers_window(server, name):
     index = lb.Index.build(["a " * (1 + n % 3) for n in range(45)], analyzer="standard")
-    index.export(server.url, name=name, shards=2)
+    server.export(index, name, shards=2)
     server("PUT", f"{name}/_settings", {"max_result_window": 10})
     remote = lb.connect(server.url, name)
     for k, offset in [(100, 0), (20, 0), (5, 5), (7, 18)]:
@@ -177,7 +177,7 @@ def sparse(server):
         for n in range(16)
     ]
     index = lb.Index.build(documents, analyzer="standard", fields=["title", "text"])
-    index.export(server.url, name="sparse", shards=6, overwrite=True)
+    server.export(index, "sparse", shards=6, overwrite=True)
     return index, lb.connect(server.url, "sparse")
 
 

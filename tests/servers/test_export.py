@@ -1,6 +1,5 @@
 """Exports to a running server and through files, and the way back."""
 
-import json
 from datetime import UTC, date, datetime
 
 import pytest
@@ -50,26 +49,6 @@ FILTERS = [
 ]
 
 
-@pytest.fixture(params=["bulk", "snapshot"])
-def send(request, server, name, repository):
-    """Exports by one route, and connects. Servers that take no snapshot get `_bulk` files."""
-
-    def export(index, **options):
-        if request.param == "bulk":
-            index.export(server.url, name=name, **options)
-        elif server.name == "opensearch3":
-            index.export(repository, name=name, format="snapshot", **options)
-            server.restore(repository, name)
-        else:
-            index.export(repository, name=name, **options)
-            server("PUT", name, json.loads((repository / "index.json").read_text()))
-            for file in sorted(repository.glob("bulk-*.ndjson")):
-                assert not server("POST", f"{name}/_bulk?refresh=true", file.read_bytes())["errors"]
-        return lb.connect(server.url, name)
-
-    return export
-
-
 def rewrite_all(server, name):
     """The server rejects a write whose fields are not of the kinds that its shard has."""
     hits = server("GET", f"{name}/_search?size=100")["hits"]["hits"]
@@ -110,7 +89,8 @@ def test_the_analyzers_left_to_the_server_give_our_tokens(server, tmp_path):
         "ภาษาไทย, 北京大学ＡＢ, an t-athair, ja talot, és házak, ০১২"
     )
     index = lb.Index.build([], fields={name: name for name in STOCK})
-    assert index.export(tmp_path, name="all").pretokenized == ["serbian"]
+    with pytest.raises(lb.UnsupportedError, match="serbian"):
+        index.export(tmp_path, name="all", format="snapshot")
 
     def their_tokens(name):
         answer = server("POST", "_analyze", {"analyzer": name, "text": text})
@@ -127,7 +107,9 @@ def test_ready_tokens_arrive_whole(server, name, send):
         *(lb.Document(tokens=[token, "z"]) for token in tokens),
     ]
     index = lb.Index.build(documents, analyzer="standard")
-    remote = send(index)
+    with pytest.raises(lb.UnsupportedError, match=r"given as tokens.*pretokenize"):
+        send(index)
+    remote = send(index, pretokenize=True)
     for token in [*tokens, "york"]:
         assert remote.search([token]) == index.search([token], scoring=server.scoring)
         assert remote.count([token]) == 1
@@ -216,7 +198,7 @@ def test_an_empty_index(send):
 
 
 def test_an_index_is_replaced_only_when_asked_and_only_by_a_whole_one(server, name):
-    old, new = lb.Index.build(["old"]), lb.Index.build(["new", "newer"])
+    old, new = (lb.Index.build(texts, analyzer="standard") for texts in (["old"], ["new", "newer"]))
     old.export(server.url, name=name)
     server("PUT", f"{name}-*/_alias/{name}-live")
     before = server.indexes()
@@ -225,7 +207,7 @@ def test_an_index_is_replaced_only_when_asked_and_only_by_a_whole_one(server, na
     with pytest.raises(lb.IndexExistsError, match="alias"):
         new.export(server.url, name=f"{name}-live", overwrite=True)
     with pytest.raises(lb.UnsupportedError, match="512"):
-        lb.Index.build([lb.Document("x" * 513, "a")]).export(server.url, name=name, overwrite=True)
+        server.export(lb.Index.build([lb.Document("x" * 513, "a")]), name, overwrite=True)
     assert lb.connect(server.url, name).get(0).text == "old"
     new.export(server.url, name=name, overwrite=True, replicas=2)
     assert len(server.indexes()) == len(before)
@@ -237,16 +219,16 @@ def test_an_index_is_replaced_only_when_asked_and_only_by_a_whole_one(server, na
 
 
 def test_a_rejected_document_is_named_and_leaves_no_index(server, name):
-    guard = {"mappings": {"properties": {"title": {"type": "long"}}}}
+    guard = {"mappings": {"properties": {"tokens": {"type": "long"}}}}
     server("PUT", f"_index_template/{name}", {"index_patterns": [f"{name}*"], "template": guard})
     with pytest.raises(lb.ServerError, match="rejected document 'bad'"):
-        lb.Index.build([lb.Document("bad", "a", "no number")]).export(server.url, name=name)
+        server.export(lb.Index.build([lb.Document("bad", tokens=["no number"])]), name)
     assert not server("GET", f"{name}*")
 
 
 def test_an_exported_index_comes_back(server, name, cranfield):
     index = lb.Index.build(cranfield[0], analyzer=lb.Analyzer(codes=True), scoring="pyserini")
-    scoring = index.export(server.url, name=name, shards=2).scoring
+    scoring = server.export(index, name, shards=2).scoring
     copy = lb.Index.build(lb.connect(server.url, name))
     assert copy.settings.scoring == scoring == lb.Scoring(server.scoring, 0.9, 0.4)
     assert copy.search("heat x-15", 50) == index.search("heat x-15", 50, scoring=scoring)

@@ -1,5 +1,6 @@
 import json
 import socket
+from pathlib import Path
 
 import pytest
 import support
@@ -18,7 +19,7 @@ def index():
 
 def test_bulk_files_hold_every_document_in_bounded_requests(index, tmp_path, monkeypatch):
     monkeypatch.setattr(bulk, "FILE_BYTES", 400)
-    done = index.export(tmp_path, name="docs", shards=2, scoring=lb.Scoring(k1=2))
+    done = index.export(tmp_path, name="docs", shards=2, scoring=lb.Scoring(k1=2), pretokenize=True)
     assert (done.documents, done.scoring, done.fields) == (
         9,
         None,
@@ -51,6 +52,21 @@ def test_only_an_export_is_replaced_and_only_when_asked(index, tmp_path, format)
         index.export(tmp_path, name="docs", format=format, overwrite=True)
 
 
+def test_a_folder_that_cannot_take_the_new_export_keeps_the_old(index, tmp_path, monkeypatch):
+    index.export(tmp_path, name="docs", format="snapshot")
+    before, rename = set(tmp_path.rglob("*")), Path.rename
+
+    def failing(path, destination):
+        if destination == tmp_path / "index-0" and path.parent.name != "old":
+            raise OSError("no room")
+        return rename(path, destination)
+
+    monkeypatch.setattr(Path, "rename", failing)
+    with pytest.raises(OSError, match="no room"):
+        index.export(tmp_path, name="docs", format="snapshot", overwrite=True)
+    assert set(tmp_path.rglob("*")) == before
+
+
 def test_what_stands_in_an_exports_way_is_named(index, tmp_path):
     (tmp_path / ".partial-abc").mkdir()
     with pytest.raises(lb.IndexExistsError, match=r"partial-abc; if it was cut off"):
@@ -77,6 +93,28 @@ def test_the_command_says_that_a_bare_host_was_taken_for_a_folder(
         ({"store": False}, {}, lb.UnsupportedError, "does not store"),
         ({"scoring": "bm25l"}, {}, lb.UnsupportedError, "no bm25l"),
         ({}, {"scoring": lb.Scoring(k3=8)}, lb.UnsupportedError, "no k3"),
+        ({"analyzer": "jieba"}, {}, lb.UnsupportedError, "build the index with.*pretokenize=True"),
+        ({"analyzer": str.split}, {"format": "snapshot"}, lb.UnsupportedError, "pretokenize"),
+        (
+            {"analyzer": lb.Analyzer(filters=["unique"])},
+            {"format": "solr"},
+            lb.UnsupportedError,
+            "'unique'",
+        ),
+        (
+            {"analyzer": lb.Analyzer(filters=["keyword_repeat"])},
+            {"pretokenize": True},
+            lb.UnsupportedError,
+            "stacks tokens",
+        ),
+        ({}, {"settings": {"index": {"number_of_shards": 2}}}, lb.InputError, "`shards`"),
+        ({}, {"settings": {"similarity.default.b": 0}}, lb.InputError, "`scoring`"),
+        ({}, {"settings": {"analysis.analyzer.lucene_bm25.filter": []}}, lb.InputError, "analyzer"),
+        ({}, {"settings": ["a"]}, lb.InputError, "dict"),
+        ({}, {"mappings": {"title": {}}}, lb.InputError, "properties"),
+        ({}, {"mappings": {"properties": {"text": {"norms": False}}}}, lb.InputError, "norms"),
+        ({}, {"settings": {"sort.field": "id"}, "format": "snapshot"}, lb.UnsupportedError, "sort"),
+        ({}, {"mappings": {"dynamic": True}, "format": "snapshot"}, lb.UnsupportedError, "by bulk"),
         ({}, {"format": "tar"}, lb.InputError, "format"),
         ({}, {"shards": 0}, lb.InputError, "shards"),
         ({}, {"shards": 1025}, lb.InputError, "shards"),

@@ -3,8 +3,8 @@
 Ours writes a snapshot with `build_snapshot` and the `english` analyzer, and has the server restore
 it; ours-through-an-index builds a local index first and exports that.
 
-The peer reads the same file and sends it with opensearch-py's `parallel_bulk`, into an
-index with the same mapping and shards. It is tuned as the server's guide advises: no refreshes and
+The peer reads the same file and sends it with opensearch-py's `parallel_bulk`, into an index with
+the same analyzer, fields and shards. It is tuned as the server's guide advises: no refreshes and
 no replicas until the end, and requests of some megabytes. Each is a new process, timed from its
 start until every copy of every shard is searchable, on the cores that the server uses too.
 
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> Table:
         ["lucene-bm25", "opensearch-py"],
     )
     nodes = ["node1", "node2"] if args.replicas else ["opensearch3"]
-    url = _servers("start", *nodes, "--heap", "2g").split()[0]
+    url = servers("start", *nodes, "--heap", "2g").split()[0]
     try:
         unlimited = {"persistent": {"indices.recovery.max_bytes_per_sec": "0"}}
         _client(url).cluster.put_settings(body=unlimited)
@@ -57,11 +57,12 @@ def run(args: argparse.Namespace) -> Table:
         _race(args, url, corpus.file, "timed", table)
         _check(url, part.file, table)
     finally:
-        _servers("stop", *nodes)
+        servers("stop", *nodes)
     return table
 
 
-def _servers(*arguments: str) -> str:
+def servers(*arguments: str) -> str:
+    """Runs scripts/servers."""
     return subprocess.run(
         [*SERVERS, *arguments], check=True, stdout=subprocess.PIPE, text=True
     ).stdout
@@ -79,7 +80,7 @@ def _race(args: argparse.Namespace, url: str, file: Path, label: str, table: Tab
     shared["threads"] = args.threads
     for column in (OURS, THROUGH_INDEX):
         process.progress(f"{label}: {column}")
-        with tempfile.TemporaryDirectory(dir=_servers("repositories").strip()) as folder:
+        with tempfile.TemporaryDirectory(dir=servers("repositories").strip()) as folder:
             Path(folder).chmod(0o755)
             ours = process.call(
                 by_snapshot,
@@ -92,8 +93,11 @@ def _race(args: argparse.Namespace, url: str, file: Path, label: str, table: Tab
         table.add(row, column, searchable - ours.started, "lower")
         table.add("of which restoring, s", column, searchable - written)
     process.progress(f"{label}: {PEER}")
-    mappings = _client(url).indices.get_mapping(index=f"{label}-ours")[f"{label}-ours"]["mappings"]
-    peer = process.call(by_bulk, name=f"{label}-peer", mappings=mappings, **shared)
+    ours = _client(url).indices.get(index=f"{label}-ours")[f"{label}-ours"]
+    analysis = ours["settings"]["index"]["analysis"]
+    peer = process.call(
+        by_bulk, name=f"{label}-peer", analysis=analysis, mappings=ours["mappings"], **shared
+    )
     table.add(row, PEER, peer.value - peer.started, "lower")
 
 
@@ -108,23 +112,38 @@ def by_snapshot(
     else:
         with lb.Index.build(file, analyzer="english", threads=threads) as index:
             index.export(folder, name=name, format="snapshot", threads=threads, **copies)
-    written, client = time.monotonic(), _client(url)
-    repository = {"type": "fs", "settings": {"location": folder, "readonly": True}}
-    client.snapshot.create_repository(repository=name, body=repository)
-    client.snapshot.restore(repository=name, snapshot=name, wait_for_completion=True)
-    _wait_until_green(client, name)
+    written = time.monotonic()
+    restore(url, folder, name)
+    _wait_until_green(_client(url), name)
     return written, time.monotonic()
 
 
+def restore(url: str, folder: str, name: str) -> None:
+    """Has the server restore one of our snapshots."""
+    client = _client(url)
+    repository = {"type": "fs", "settings": {"location": folder, "readonly": True}}
+    client.snapshot.create_repository(repository=name, body=repository)
+    client.snapshot.restore(repository=name, snapshot=name, wait_for_completion=True)
+
+
 def by_bulk(
-    url: str, file: Path, name: str, mappings: Any, shards: int, replicas: int, threads: int
+    url: str,
+    file: Path,
+    name: str,
+    analysis: Any,
+    mappings: Any,
+    shards: int,
+    replicas: int,
+    threads: int,
 ) -> float:
     """When the index was searchable."""
     from opensearchpy.helpers import parallel_bulk
 
     client = _client(url)
     loading = {"number_of_shards": shards, "number_of_replicas": 0, "refresh_interval": -1}
-    client.indices.create(index=name, body={"settings": loading, "mappings": mappings})
+    client.indices.create(
+        index=name, body={"settings": loading | {"analysis": analysis}, "mappings": mappings}
+    )
     with file.open("rb") as lines:
         actions = (
             {"_id": d["_id"], "_source": {"id": d["_id"], "title": d["title"], "text": d["text"]}}

@@ -23,12 +23,15 @@ import org.apache.lucene.util.BytesRefHash;
 
 /** The fields of {@link ServerLayout#document} in memory, which spares them a draft on disk. */
 final class BufferedSources extends PlainLeafReader {
+  record StoredText(String field, String text) {}
+
   private final FieldInfos infos;
   private final int firstNumber;
   private final BytesRefHash ids = new BytesRefHash();
   private final BufferedTerms encodedIds = new BufferedTerms();
   private final BufferedPoints sequenceNumbers = new BufferedPoints();
   private final List<byte[]> sources = new ArrayList<>();
+  private final List<List<StoredText>> texts = new ArrayList<>();
   private int[] sorted;
   private int[] ranks;
   long bytes;
@@ -39,11 +42,15 @@ final class BufferedSources extends PlainLeafReader {
   }
 
   /** Adds a document whose id is new. */
-  void add(BytesRef id, BytesRef source) {
+  void add(BytesRef id, BytesRef source, List<StoredText> stored) {
     ids.add(id);
     encodedIds.add(maxDoc(), ServerLayout.encodedId(id));
     sequenceNumbers.add(maxDoc(), firstNumber + maxDoc());
     sources.add(copy(source));
+    texts.add(stored);
+    for (StoredText one : stored) {
+      bytes += 2L * one.text().length() + 64;
+    }
     bytes += source.length + 2 * id.length + 100;
   }
 
@@ -93,6 +100,9 @@ final class BufferedSources extends PlainLeafReader {
       public void document(int doc, StoredFieldVisitor visitor) throws IOException {
         visitor.binaryField(infos.fieldInfo("_id"), copy(encodedIds.keyword(doc, new BytesRef())));
         visitor.binaryField(infos.fieldInfo("_source"), sources.get(doc));
+        for (StoredText one : texts.get(doc)) {
+          visitor.stringField(infos.fieldInfo(one.field()), one.text());
+        }
       }
     };
   }

@@ -3,18 +3,20 @@ package lucenebm25.opensearch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import lucenebm25.analysis.Analysis;
 import lucenebm25.invert.Batch;
 import lucenebm25.invert.BufferedTerms;
+import lucenebm25.store.Layout;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.core.WhitespaceAnalyzer;
+import org.apache.lucene.document.StoredField;
 import org.apache.lucene.index.CodecReader;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.FieldInfos;
-import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.IndexableField;
@@ -30,11 +32,11 @@ import org.apache.lucene.util.IOUtils;
  * One shard being written, by one thread at a time so that its documents keep their order.
  *
  * <p>Fields that arrive as tokens are indexed as they come. Those that the server analyzes itself
- * are left empty in a draft, and a merge grafts their postings on: from a local index, or from the
- * texts that came with the documents.
+ * are left empty in a draft, while our faster inverter takes their texts. A merge then writes the
+ * two together, as a {@link SegmentWithPostings}.
  */
 final class Shard implements Closeable {
-  private record TextField(Analysis.Cutter cutter, BufferedTerms terms) {}
+  private record TextField(Analysis.Reader reader, BufferedTerms terms) {}
 
   private final int number;
   private final Path draftFolder;
@@ -49,24 +51,22 @@ final class Shard implements Closeable {
   private final Map<String, TextField> texts = new HashMap<>();
 
   private BufferedSources buffered;
-  private int documents;
+  private int nextSequenceNumber;
   private int drafted;
+  private int inverted;
 
-  /** Whether {@link #graftTexts} is due. */
+  /** Whether {@link #flush} is due. */
   boolean isFull;
 
   Shard(int number, Path folder, Shards.Open request, double megabytes) throws IOException {
     this.number = number;
     this.megabytes = megabytes;
-    serverNames.putAll(request.grafted());
+    serverNames.putAll(request.analyzed());
+    nextSequenceNumber = request.firstSequenceNumber();
     positions = request.positions();
-    draftFolder = folder.resolveSibling("draft-" + number);
+    draftFolder = folder.resolveSibling(folder.getFileName() + "-draft");
     writer = open(folder);
-    draft = grafts() ? open(draftFolder) : writer;
-  }
-
-  boolean grafts() {
-    return !serverNames.isEmpty();
+    draft = serverNames.isEmpty() ? writer : open(draftFolder);
   }
 
   private IndexWriter open(Path path) throws IOException {
@@ -89,22 +89,34 @@ final class Shard implements Closeable {
     List<BytesRef> sources = batch.sources();
     List<List<Object>> values = batch.values();
 
-    boolean isPlain = batch.texts() != null && values == null;
+    boolean isPlain = !serverNames.isEmpty() && values == null;
     for (int row = 0; row < routes.length; row++) {
       if (routes[row] != number) {
         continue;
       }
+      List<BufferedSources.StoredText> stored = new ArrayList<>(2);
+      for (Map.Entry<String, List<List<String>>> column : batch.stored().entrySet()) {
+        for (String text : column.getValue().get(row)) {
+          stored.add(new BufferedSources.StoredText(column.getKey(), text));
+        }
+      }
       if (isPlain) {
-        buffered = buffered == null ? new BufferedSources(plainFields(), documents) : buffered;
-        buffered.add(ids.get(row), sources.get(row));
-        documents++;
+        buffered =
+            buffered == null ? new BufferedSources(plainFields(), nextSequenceNumber) : buffered;
+        buffered.add(ids.get(row), sources.get(row), stored);
+        nextSequenceNumber++;
         continue;
       }
       List<IndexableField> fields =
-          ServerLayout.document(ids.get(row), sources.get(row), documents);
-      documents++;
+          ServerLayout.document(ids.get(row), sources.get(row), nextSequenceNumber);
+      nextSequenceNumber++;
       if (drafted++ == 0) {
         serverNames.values().forEach(name -> fields.add(ServerLayout.text(name, "", positions)));
+      }
+      for (BufferedSources.StoredText text : stored) {
+        // Lucene takes a field only if it is indexed alike in all documents.
+        fields.add(ServerLayout.text(text.field(), "", positions));
+        fields.add(new StoredField(text.field(), text.text()));
       }
       for (Map.Entry<String, List<BytesRef>> column : batch.tokens().entrySet()) {
         BytesRef joined = column.getValue().get(row);
@@ -116,9 +128,7 @@ final class Shard implements Closeable {
       }
       draft.addDocument(fields);
     }
-    if (batch.texts() != null) {
-      addTexts(batch.texts(), routes);
-    }
+    addTexts(batch.texts(), routes);
   }
 
   /** How Lucene describes the fields of a document without metadata. */
@@ -138,55 +148,45 @@ final class Shard implements Closeable {
     for (Batch.Column column : columns) {
       String name = column.name();
       if (!texts.containsKey(name)) {
-        Analysis.Cutter cutter = column.analyzer().newCutter();
+        Analysis.Reader reader = column.analyzer().forSegment();
         texts.put(
-            name, new TextField(cutter, new BufferedTerms(cutter.tokens.dictionary, positions)));
+            name, new TextField(reader, new BufferedTerms(reader.tokens.dictionary, positions)));
       }
       TextField field = texts.get(name);
-
-      for (int row = 0; row < routes.length; row++) {
+      int gap = name.equals(Layout.CONTENTS) ? 0 : BufferedTerms.GAP;
+      int document = inverted;
+      for (int row = 0, first = 0; row < routes.length; row++) {
+        int count = column.counts() == null ? 1 : column.counts().get(row).intValue();
         if (routes[row] == number) {
-          field.terms().add(field.terms().runs(), field.cutter().cut(column.texts().get(row)));
+          for (int text = first; text < first + count; text++) {
+            field.terms().add(document, field.reader().read(column.texts().get(text)), gap);
+          }
+          document++;
         }
+        first += count;
       }
       bytes += field.terms().bytes();
+    }
+    for (int route : routes) {
+      inverted += route == number ? 1 : 0;
     }
     isFull = bytes > 1e6 * megabytes;
   }
 
   /** Writes the texts that were added since the last time. */
-  void graftTexts() throws IOException {
-    Map<String, GraftedSegment.Graft> grafts = new HashMap<>();
-    for (String name : texts.keySet()) {
-      BufferedTerms terms = texts.get(name).terms();
-      grafts.put(serverNames.get(name), new GraftedSegment.Graft(terms, terms::norms));
-    }
-    graft(grafts);
+  void flush() throws IOException {
+    Map<String, BufferedTerms> postings = new HashMap<>();
+    texts.forEach((name, field) -> postings.put(serverNames.get(name), field.terms()));
     texts.clear();
-  }
-
-  /** Takes the postings from the index that the documents are from. */
-  void graftIndex(IndexReader index, int[] routes) throws IOException {
-    Subset subset = new Subset(index, routes, number);
-    if (subset.members.length != documents) {
-      throw new IllegalStateException("the index changed while it was exported");
-    }
-    Map<String, GraftedSegment.Graft> grafts = new HashMap<>();
-    for (String name : serverNames.keySet()) {
-      grafts.put(serverNames.get(name), subset.field(name));
-    }
-    graft(grafts);
-  }
-
-  private void graft(Map<String, GraftedSegment.Graft> grafts) throws IOException {
+    inverted = 0;
     if (buffered != null) {
-      writer.addIndexes(new GraftedSegment(SlowCodecReaderWrapper.wrap(buffered), grafts));
+      writer.addIndexes(new SegmentWithPostings(SlowCodecReaderWrapper.wrap(buffered), postings));
       buffered = null;
     } else if (drafted > 0) {
       draft.forceMerge(1);
       try (DirectoryReader reader = DirectoryReader.open(draft)) {
         CodecReader segment = (CodecReader) reader.leaves().getFirst().reader();
-        writer.addIndexes(new GraftedSegment(segment, grafts));
+        writer.addIndexes(new SegmentWithPostings(segment, postings));
       }
       draft.deleteAll();
       drafted = 0;
@@ -194,12 +194,17 @@ final class Shard implements Closeable {
   }
 
   void commit() throws IOException {
-    if (grafts()) {
-      graftTexts();
+    if (draft != writer) {
+      flush();
       draft.close();
       IOUtils.rm(draftFolder);
     }
-    String last = Integer.toString(documents - 1);
+    commit(writer, nextSequenceNumber);
+  }
+
+  /** Commits with what the server reads first: how many operations the shard has seen. */
+  static void commit(IndexWriter writer, int operations) throws IOException {
+    String last = Integer.toString(operations - 1);
     writer.setLiveCommitData(
         Map.of("local_checkpoint", last, "max_seq_no", last, "max_unsafe_auto_id_timestamp", "-1")
             .entrySet());

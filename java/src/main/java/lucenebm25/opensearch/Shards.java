@@ -9,36 +9,27 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import lucenebm25.invert.Batch;
-import lucenebm25.read.Commit;
-import lucenebm25.read.Documents;
-import lucenebm25.store.Layout;
 import lucenebm25.util.Handles;
 import lucenebm25.util.Operation;
 import lucenebm25.util.Parallel;
-import org.apache.lucene.index.BinaryDocValues;
-import org.apache.lucene.index.CodecReader;
-import org.apache.lucene.index.IndexReader;
-import org.apache.lucene.index.LeafReaderContext;
-import org.apache.lucene.index.MultiBits;
-import org.apache.lucene.index.MultiDocValues;
-import org.apache.lucene.index.StoredFields;
-import org.apache.lucene.util.Bits;
+import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.NoMergePolicy;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FSDirectory;
+import org.apache.lucene.store.NoLockFactory;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOConsumer;
 import org.apache.lucene.util.IOUtils;
 import org.apache.lucene.util.Version;
 
-/** Writes shards in a server's layout. Documents from an index arrive in its order. */
+/** Writes shards in a server's layout. */
 public final class Shards implements Closeable {
-  private static final int PAGE_DOCUMENTS = 4096;
-  private static final int PAGE_CHARACTERS = 4_000_000;
-
   private final List<Shard> shards = new ArrayList<>();
   private final int hashSpace;
   private final int threads;
@@ -58,11 +49,15 @@ public final class Shards implements Closeable {
     }
   }
 
-  /** Answers with a handle. {@code grafted} has the server's names for our fields. */
+  /**
+   * Answers with a handle. {@code analyzed} has the server's names for the fields that arrive as
+   * text.
+   */
   public record Open(
       List<Path> folders,
       int routingShards,
-      Map<String, String> grafted,
+      Map<String, String> analyzed,
+      int firstSequenceNumber,
       boolean positions,
       int threads)
       implements Operation {
@@ -72,13 +67,17 @@ public final class Shards implements Closeable {
     }
   }
 
-  /** Adds consecutive documents, given in columns. */
+  /**
+   * Adds consecutive documents, given in columns. {@code stored} has the texts of the fields that
+   * the server stores.
+   */
   public record Add(
       Shards shards,
       List<BytesRef> ids,
       List<BytesRef> sources,
       Map<String, List<BytesRef>> tokens,
       List<List<Object>> values,
+      Map<String, List<List<String>>> stored,
       List<Batch.Column> texts)
       implements Operation {
     @Override
@@ -87,19 +86,41 @@ public final class Shards implements Closeable {
     }
   }
 
-  /** See {@link #finish}. */
-  public record Finish(Shards shards, Commit index) implements Operation {
+  /** Commits the shards. Answers with the version of Lucene that wrote them. */
+  public record Finish(Shards shards) implements Operation {
     @Override
     public Object run() throws IOException {
-      return shards.finish(index);
+      shards.eachShard(Shard::commit);
+      return Version.LATEST.toString();
     }
   }
 
-  /** See {@link #scan}. */
-  public record ReadPage(Commit index, int start) implements Operation {
+  /** Answers with the shard of each id. */
+  public record Route(List<BytesRef> ids, int shards, int routingShards) implements Operation {
+    @Override
+    public Object run() {
+      return routes(ids, shards, routingShards);
+    }
+  }
+
+  /**
+   * Makes one shard of parts that were written apart, with sequence numbers that follow on. Answers
+   * as {@link Finish} does.
+   */
+  public record Join(Path folder, List<Path> parts) implements Operation {
     @Override
     public Object run() throws IOException {
-      return scan(index.reader, start);
+      var config = new IndexWriterConfig(null).setMergePolicy(NoMergePolicy.INSTANCE);
+      try (Directory shard = FSDirectory.open(folder, NoLockFactory.INSTANCE);
+          IndexWriter writer = new IndexWriter(shard, config.setCommitOnClose(false))) {
+        for (Path part : parts) {
+          try (Directory source = FSDirectory.open(part, NoLockFactory.INSTANCE)) {
+            writer.addIndexes(source);
+          }
+        }
+        Shard.commit(writer, writer.getDocStats().maxDoc);
+      }
+      return Version.LATEST.toString();
     }
   }
 
@@ -111,66 +132,23 @@ public final class Shards implements Closeable {
     }
   }
 
-  /** A page of ids and raw documents from one segment, and where the next starts (or null). */
-  private static List<Object> scan(IndexReader reader, int start) throws IOException {
-    List<String> ids = new ArrayList<>();
-    List<String> raws = new ArrayList<>();
-    int next = start;
-    if (start < reader.maxDoc()) {
-      LeafReaderContext leaf = Documents.leafOf(reader, start);
-      // Unlike the usual reader, this one decompresses each block once, not once a document.
-      StoredFields stored = ((CodecReader) leaf.reader()).getFieldsReader().getMergeInstance();
-      Bits live = leaf.reader().getLiveDocs();
-      int end = Math.min(start + PAGE_DOCUMENTS, leaf.docBase + leaf.reader().maxDoc());
-      for (long characters = 0; next < end && characters < PAGE_CHARACTERS; next++) {
-        if (live == null || live.get(next - leaf.docBase)) {
-          var document = stored.document(next - leaf.docBase);
-          ids.add(document.get(Layout.ID));
-          raws.add(document.get(Layout.RAW));
-          characters += raws.getLast().length();
-        }
-      }
+  private static int[] routes(List<BytesRef> ids, int shards, int hashSpace) {
+    int[] routes = new int[ids.size()];
+    for (int row = 0; row < routes.length; row++) {
+      int hash = Math.floorMod(ServerLayout.hash(ids.get(row)), hashSpace);
+      routes[row] = hash / (hashSpace / shards);
     }
-    return Arrays.asList(List.of(ids, raws), next < reader.maxDoc() ? Integer.valueOf(next) : null);
-  }
-
-  private int route(BytesRef id) {
-    return Math.floorMod(ServerLayout.hash(id), hashSpace) / (hashSpace / shards.size());
+    return routes;
   }
 
   private Object add(Add batch) throws IOException {
-    int[] routes = batch.ids().stream().mapToInt(this::route).toArray();
+    int[] routes = routes(batch.ids(), shards.size(), hashSpace);
     eachShard(shard -> shard.add(batch, routes));
     // All at once, to use all cores.
     if (shards.stream().anyMatch(shard -> shard.isFull)) {
-      eachShard(Shard::graftTexts);
+      eachShard(Shard::flush);
     }
     return null;
-  }
-
-  /** Commits the shards, and returns the version of Lucene that wrote them. */
-  private String finish(Commit index) throws IOException {
-    if (index != null && shards.getFirst().grafts()) {
-      IndexReader donor = index.reader;
-      int[] routes = routes(donor);
-      eachShard(shard -> shard.graftIndex(donor, routes));
-    }
-    eachShard(Shard::commit);
-    return Version.LATEST.toString();
-  }
-
-  /** The shard of each document, or -1 for a deleted one. */
-  private int[] routes(IndexReader donor) throws IOException {
-    int[] routes = new int[donor.maxDoc()];
-    Arrays.fill(routes, -1);
-    Bits live = MultiBits.getLiveDocs(donor);
-    BinaryDocValues ids = MultiDocValues.getBinaryValues(donor, Layout.ID);
-    for (int doc = 0; doc < routes.length; doc++) {
-      if ((live == null || live.get(doc)) && ids.advanceExact(doc)) {
-        routes[doc] = route(ids.binaryValue());
-      }
-    }
-    return routes;
   }
 
   private void eachShard(IOConsumer<Shard> work) throws IOException {

@@ -2,6 +2,7 @@ package lucenebm25.opensearch;
 
 import java.io.IOException;
 import java.util.Map;
+import lucenebm25.invert.BufferedTerms;
 import org.apache.lucene.codecs.FieldsProducer;
 import org.apache.lucene.codecs.NormsProducer;
 import org.apache.lucene.index.CodecReader;
@@ -10,42 +11,38 @@ import org.apache.lucene.index.FilterLeafReader;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.SlowCodecReaderWrapper;
 import org.apache.lucene.index.Terms;
-import org.apache.lucene.util.IOSupplier;
 
 /**
- * A segment whose text fields take their postings and norms from elsewhere. It serves a merge only,
- * which reads each list once from its start.
+ * A segment whose text fields, empty in themselves, take the postings and norms that our inverter
+ * made. It serves a merge only, which reads each list once from its start.
  */
-final class GraftedSegment extends FilterCodecReader {
-  /** One field's content, under the segment's document numbers. */
-  record Graft(Terms terms, IOSupplier<NumericDocValues> norms) {}
+final class SegmentWithPostings extends FilterCodecReader {
+  private final CodecReader filled;
 
-  private final CodecReader grafted;
-
-  GraftedSegment(CodecReader segment, Map<String, Graft> grafts) throws IOException {
+  SegmentWithPostings(CodecReader segment, Map<String, BufferedTerms> texts) throws IOException {
     super(segment);
-    grafted =
+    filled =
         SlowCodecReaderWrapper.wrap(
             new FilterLeafReader(segment) {
               @Override
               public Terms terms(String field) throws IOException {
-                return grafts.containsKey(field) ? grafts.get(field).terms() : in.terms(field);
+                return texts.containsKey(field) ? texts.get(field) : in.terms(field);
               }
 
               @Override
               public NumericDocValues getNormValues(String field) throws IOException {
-                Graft graft = grafts.get(field);
-                return graft == null ? in.getNormValues(field) : graft.norms().get();
+                BufferedTerms text = texts.get(field);
+                return text == null ? in.getNormValues(field) : text.norms();
               }
 
               @Override
               public CacheHelper getCoreCacheHelper() {
-                return GraftedSegment.this.getCoreCacheHelper();
+                return SegmentWithPostings.this.getCoreCacheHelper();
               }
 
               @Override
               public CacheHelper getReaderCacheHelper() {
-                return GraftedSegment.this.getReaderCacheHelper();
+                return SegmentWithPostings.this.getReaderCacheHelper();
               }
             });
   }
@@ -62,11 +59,11 @@ final class GraftedSegment extends FilterCodecReader {
 
   @Override
   public FieldsProducer getPostingsReader() {
-    return grafted.getPostingsReader();
+    return filled.getPostingsReader();
   }
 
   @Override
   public NormsProducer getNormsReader() {
-    return grafted.getNormsReader();
+    return filled.getNormsReader();
   }
 }
