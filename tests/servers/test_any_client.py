@@ -213,3 +213,12 @@ def test_a_copy_goes_back_with_its_names_and_types(server, name, analyzer):
     if analyzer is None:
         (made,) = server("GET", f"{name}-new").values()
         assert made["mappings"] == server("GET", name)[name]["mappings"]
+
+
+@opensearch3
+def test_connect_takes_phrases_and_fuzzy_terms(server, send):
+    index = lb.Index.build([*SHOP, {"id": "4", "text": "shoes for running, 学习机器, GPT-4o"}])
+    remote = send(index)
+    for query in ['"running shoes"', '"机器学习"', '"รองเท้าวิ่ง"', '"shoes running"~2', '"gpt-4o"']:
+        assert remote.search(query, syntax=True) == index.search(query, syntax=True) != []
+    assert {hit.id for hit in remote.search("shoo~1", syntax=True)} == {"1", "4"}
