@@ -253,27 +253,40 @@ class Index(Writable):
         target: Any,
         *,
         name: str,
-        format: Literal["bulk", "snapshot"] = "bulk",
+        format: Literal["bulk", "snapshot", "solr"] = "bulk",
         shards: int = 1,
         replicas: int | None = None,
         scoring: Scoring | str | None = None,
         pretokenize: bool = False,
+        settings: Mapping[str, Any] | None = None,
+        mappings: Mapping[str, Any] | None = None,
         overwrite: bool = False,
         threads: int | None = None,
     ) -> "Export":
-        """Put the index on Elasticsearch or OpenSearch as `name`, with the same scores.
+        """Put the index on Elasticsearch, OpenSearch or Solr as `name`, with the same scores.
 
-        `target` is a server's URL or client, or a folder. A folder gets `_bulk` files, or with
-        `format="snapshot"` a repository that OpenSearch 3.4 and later restore without indexing.
-        `scoring` gives k1 and b in place of the index's own. Text is sent as our tokens where the
-        server has no equal analyzer, or always with `pretokenize=True`. A failed export changes
-        nothing, and nothing is replaced without `overwrite=True`.
+        `target` is a server's URL or client, or a folder. A folder gets `_bulk` files, with
+        `format="snapshot"` a repository that OpenSearch 3.4 and later restore without indexing, or
+        with `format="solr"` a config set and documents. `scoring` gives k1 and b in place of the
+        index's own. The server runs our analyzers, so any client can search and write; one that it
+        cannot run needs `pretokenize=True`, which sends our tokens. `settings` and `mappings` are
+        added to ours. A failed export changes nothing, and only `overwrite=True` replaces anything.
         """
-        from .export import export
+        from .export import checked_options, export
 
-        return export(
-            self, target, name, format, shards, replicas, scoring, pretokenize, overwrite, threads
+        commit = self._latest()
+        options = checked_options(
+            name=name,
+            shards=shards,
+            replicas=replicas,
+            scoring=commit.settings.scoring if scoring is None else scoring,
+            pretokenize=pretokenize,
+            settings=settings,
+            mappings=mappings,
+            overwrite=overwrite,
+            threads=threads,
         )
+        return export(commit, target, format, options)
 
     def to_pyserini(self, *, pretokenized: bool = False) -> Any:
         """Pyserini's `LuceneSearcher` on this index, set to its analyzer, k1 and b.

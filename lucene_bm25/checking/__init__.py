@@ -56,9 +56,14 @@ def crosscheck(
     if feedback:
         asked = {id: index.expand(query, feedback, **options) for id, query in asked.items()}
     if is_server:
+        from ..servers.solr import is_solr
+        from .solr import against_solr
         from .starting import Plan, against_server
 
         plan = Plan(asked, k, dfs, tolerance, server_statistics, server_fields or {}, options)
+        root, _, core = str(against).rstrip("/").rpartition("/")
+        if isinstance(against, str) and is_solr(against if name else root):
+            return against_solr(index, against if name else root, name or core, plan)
         return against_server(index, against, name, plan)
 
     from . import peers

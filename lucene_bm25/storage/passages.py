@@ -37,7 +37,7 @@ class Passages(msgspec.Struct, frozen=True):
         msgspec.structs.force_setattr(self, "overlap", overlap)
 
 
-class _Place(Passage, frozen=True, omit_defaults=True):
+class Place(Passage, frozen=True, omit_defaults=True):
     """As it is stored: with what the document has and no passage holds, so that `join` is exact."""
 
     before: str = ""
@@ -47,7 +47,7 @@ class _Place(Passage, frozen=True, omit_defaults=True):
 
 
 class _Stored(msgspec.Struct):
-    passage: _Place
+    passage: Place
     text: str = ""
     title: str = ""
     metadata: dict[str, Any] = {}
@@ -80,7 +80,7 @@ def split(documents: list[Document], how: Passages) -> Iterator[Document]:
                 metadata = citation | metadata
             after = text[end:] if number == len(spans) - 1 else ""
             own_title = None if title == document.title else document.title
-            place = _Place(str(document.id), start, end, text[done:start], after, own_title, cited)
+            place = Place(str(document.id), start, end, text[done:start], after, own_title, cited)
             id, done = f"{document.id}#{number}", end
             yield Document(id, text[start:end], title, metadata, passage=place)
 

@@ -277,7 +277,7 @@ def test_local_deletes_are_named_until_compacted(server, name, texts, queries):
 
 def test_changes_to_an_exported_chinese_index(server, name):
     index = lb.Index.build(["北京的天气很好", "上海的天气不好", "北京大学在北京"])
-    index.export(server.url, name=name, shards=2)
+    server.export(index, name, shards=2)
     server("DELETE", f"{name}/_doc/1?refresh=true")
     report = check(server, name, index, ["北京天气"])
     assert causes(report) - {"per-shard statistics"} == {"missing documents"}

@@ -37,7 +37,7 @@ def collections():
 @pytest.mark.parametrize("collection", ANALYZERS)
 def test_scores_are_identical(server, collections, collection, name):
     index, queries = collections[collection]
-    assert index.export(server.url, name=name).scoring == lb.Scoring(server.scoring)
+    assert server.export(index, name).scoring == lb.Scoring(server.scoring)
     for mode, options in MODES.items():
         if (mode, server.name) == ("combined", "opensearch2"):
             with pytest.raises(lb.ServerError, match="combined_fields"):
@@ -54,7 +54,7 @@ def test_scores_are_identical(server, collections, collection, name):
 @pytest.mark.parametrize("kind", ["best_fields", "most_fields"])
 def test_a_users_own_multi_match_gets_our_scores(server, collections, kind, name):
     index, queries = collections["cranfield"]
-    index.export(server.url, name=name)
+    server.export(index, name)
     combine = {"best_fields": "best", "most_fields": "sum"}[kind]
     for query in list(queries.values())[:40]:
         match = {"query": query, "type": kind, "fields": ["title^2", "text"]}

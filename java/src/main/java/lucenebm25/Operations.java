@@ -105,7 +105,8 @@ final class Operations {
       case "shards.open" -> Shards.Open.class;
       case "shards.add" -> Shards.Add.class;
       case "shards.finish" -> Shards.Finish.class;
-      case "shards.scan" -> Shards.ReadPage.class;
+      case "shards.route" -> Shards.Route.class;
+      case "shards.join" -> Shards.Join.class;
       case "shards.smile" -> Shards.Smile.class;
       case "shards.queries" -> QueryTree.OfEach.class;
       // Anything else is a bug in the caller.

@@ -22,7 +22,7 @@ import org.apache.lucene.util.SmallFloat;
  */
 public final class BufferedTerms extends Terms {
   /** Between the items of a list, as the servers' position_increment_gap has it. */
-  static final int GAP = 100;
+  public static final int GAP = 100;
 
   private final BytesRefHash dictionary;
   private final boolean hasFreqs;
@@ -67,7 +67,7 @@ public final class BufferedTerms extends Terms {
     add(document, tokens, GAP);
   }
 
-  void add(int document, Tokens tokens, int gap) {
+  public void add(int document, Tokens tokens, int gap) {
     if (document == lengths.size) {
       lengths.add(0);
       normLengths.add(0);
