@@ -141,6 +141,8 @@ def _create(config: Any) -> None:
     config.add_classpath(str(_BRIDGE), *_pyserini_jars(), *_environment_class_path(config))
     environment = dict.fromkeys(launch.FOREIGN_VARIABLES, "") | launch.locale_variables()
     environment |= {"JAVA_HOME": str(home), "JVM_PATH": str(runtime.library(home))}
+    if sys.platform == "win32":
+        os.add_dll_directory(str(home / "bin"))  # holds the C++ runtime, which Windows may lack
     faulthandler.disable()
     with _borrowed_environment(environment):
         try:

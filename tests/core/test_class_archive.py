@@ -5,7 +5,7 @@ import shutil
 import pytest
 from support import posix_only, python
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, posix_only]
 
 
 def starts_from_archive(folder, heap=""):
@@ -35,15 +35,15 @@ def test_it_is_made_once_and_serves_the_smallest_heap(made):
 
 
 @pytest.mark.parametrize("damage", ["cut short", "overwritten"])
-def test_a_damaged_one_is_ignored(made, damage, tmp_path):
+def test_a_damaged_one_is_removed(made, damage, tmp_path):
     content = made.read_bytes()
     half = len(content) // 2
     rest = b"" if damage == "cut short" else b"\xff" * 4096 + content[half + 4096 :]
     (tmp_path / made.name).write_bytes(content[:half] + rest)
     assert not starts_from_archive(tmp_path)
+    assert not (tmp_path / made.name).exists()
 
 
-@posix_only
 def test_one_that_others_could_have_written_is_ignored(made, tmp_path):
     shutil.copy(made, tmp_path)
     tmp_path.chmod(0o777)
