@@ -11,11 +11,11 @@ from itertools import chain, permutations
 
 _BLOCKS = [(0xA0, 0xD7FF), (0xF900, 0xFFFD), (0x1D400, 0x1D7FF), (0x1F100, 0x1F2FF)]
 _NEWER_THAN_UNICODE_14 = {0xA7F1}
-# Accents, Hebrew and Arabic vowel marks, variation selectors, and characters that take no room.
+# Accents, Hebrew and Arabic vowel marks, variation selectors, skin tones, and invisible characters.
 _DROPPED = """00AD 0300-036F 0483-0489 0591-05BD 05BF 05C1-05C2 05C4-05C5 05C7 0610-061A 061C 0640
     064B-065F 0670 06D6-06DC 06DF-06E4 06E7-06E8 06EA-06ED 180B-180F 1AB0-1ACE 1DC0-1DFF 200B-200F
     202A-202E 2060-2064 2066-206F 20D0-20F0 3099-309C FE00-FE0F FE20-FE2F FEFF FFF9-FFFB E0001
-    E0020-E007F E0100-E01EF"""
+    1F3FB-1F3FF E0020-E007F E0100-E01EF"""
 # Unicode gives no compatibility form to these radicals, which PDFs hold in place of characters.
 _RADICALS = """
     ⺁厂 ⺇几 ⺎兀 ⺏尣 ⺐尢 ⺒巳 ⺓幺 ⺛旡 ⺜日 ⺝月 ⺞歺 ⺠民 ⺢氺 ⺧牛 ⺩王 ⺬示 ⺮竹 ⺯糸

@@ -23,6 +23,7 @@ _KANA_OR_HANGUL = r"[\u30a1-\u30fa\u30fc-\u30ff\uac00-\ud7a3]"
 _THAI_RANGES = r"\u0e01-\u0eff\u1000-\u109f\u1780-\u17dd"  # Lao, Myanmar and Khmer too
 _NOT_CJK = rf"[!-\ud7ff&&[^{_CJK}]]"
 _WORD = rf"[\p{{L}}\p{{M}}\p{{Nd}}_&&[^{_CJK}{_RARE_HAN}{_THAI_RANGES}]]"
+_THOUSAND = r"(?=\p{Nd}{3}(?!\p{Nd}))"
 # The tokenizer splits a code at its punctuation, but not at these stand-ins, which token filters
 # turn back. They are of the same length, so that the parts of a code keep their own offsets.
 _DOT, _HYPHEN, _PLUS, _SHARP = "\u203f\u2040\u1429\u2d4c"
@@ -44,6 +45,7 @@ def _char_filters(side: Side) -> list[Step]:
     rejoin = _replace(rf"(?<={_HAN_OR_KANA})(?: *+\r?\n *+| ++)(?={_HAN_OR_KANA})", "")
     return [
         *([rejoin] if side == "index" else []),
+        _replace(rf"(?<=\p{{Nd}})[\u00a0\u2009\u202f]{_THOUSAND}", "_"),
         {"type": "mapping", "mappings": FOLDING},
         # The tokenizer would read "2024년" as one word, and make no pairs of its Hangul.
         _replace(
@@ -53,7 +55,7 @@ def _char_filters(side: Side) -> list[Step]:
         _replace(rf"(?<!{_WORD})([A-Za-z])\+\+", f"$1{_PLUS}{_PLUS}"),
         _replace(rf"(?<!{_WORD})([A-Za-z])#(?!{_WORD})", f"$1{_SHARP}"),
         _replace(r"(?<=\p{Nd})-(?=\p{Nd})", _HYPHEN),
-        _replace(rf"(?<={_WORD})-(?={_WORD})|(?<=\p{{Nd}}),(?=\p{{Nd}}{{3}}(?!\p{{Nd}}))", "_"),
+        _replace(rf"(?<={_WORD})-(?={_WORD})|(?<=\p{{Nd}}),{_THOUSAND}", "_"),
         _replace(rf"(?<={_WORD})\.(?=_*+{_WORD})", _DOT),
     ]
 
@@ -92,6 +94,8 @@ def definition(side: Side, stopwords: Sequence[str] = ()) -> Definition:
         _replace(_DOT, "."),
         _replace(_HYPHEN, "-"),
         _stemmer("possessive_english"),
+        # U.S.A and Ph.D are one name each, and so also give usa and phd.
+        _replace(r"(?:^(?=\p{L}{1,2}(?:\.\p{L})++$)|\G(?!^))(\p{L}++)\.", "$1_"),
         *stop,
         *_splitting(side),
         {"type": "lowercase", "language": "greek"},

@@ -61,6 +61,9 @@ FOUND = [
     ("ร้านนี้ขายกาแฟและขนมปัง", "กาแฟ"),
     ("ร้านขายยาเปิดแล้ว", "ยา"),
     ("ຂ້ອຍຮັກພາສາລາວ", "ພາສາ"),
+    ("the U.S.A.'s Ph.D. students", "USA"),
+    ("un budget de 1\u202f000\u202f000", "1000000"),
+    ("agreed 👍🏽", "👍"),
     ("done ✅ 😀", "✅"),
     ("in C++17 now", "c++"),
 ]
@@ -92,6 +95,21 @@ def test_it_finds_what_people_type_in_every_mode(form):
 def test_a_whole_code_ranks_before_its_parts(code, parts):
     with lb.Index.build([parts, f"use {code} here", "other words here"]) as index:
         assert ids(index.search(code)) == ids(index.search(code, operator="and")) == ["1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("joined", "typed"),
+    [
+        ("email", "e-mail"),
+        ("1000000", "1,000,000"),
+        ("PhD", "Ph.D."),
+        ("maxRetries", "max_retries"),
+    ],
+)
+def test_a_required_code_is_also_met_by_its_joined_form(joined, typed):
+    with lb.Index.build([f"the {joined}", "the other"]) as index:
+        assert ids(index.search(f"the {typed}", operator="and")) == ["0"]
+        assert ids(index.search(typed, operator="and")) == ["0"]
 
 
 def test_languages_that_differ_by_a_sign_stay_apart():
@@ -129,7 +147,7 @@ def test_its_shortcuts_give_the_tokens_of_lucenes_classes():
     texts = [
         *public,
         *odd_texts(1, 300),
-        *odd_texts(2, 700, "aAbsSZ019__..--,,''::;+#* "),
+        *odd_texts(2, 700, "aAbsSZ019__....--,,''::;+#* \xa0"),
         *(f"a{sign}b 1{sign}2" for sign in "–—―“”„«»‹›⟨⟩¶§†‡•¿¡±×÷°−∼≈≤≥←→£€¥¢·’‐é"),
         *odd_texts(3, 400, "中國あア한ー々a1 \n\r，.-_#é\u200b…C+"),
     ]
@@ -146,7 +164,7 @@ def test_its_definition_is_that_of_released_indexes():
     digests = [
         hashlib.sha256(ascii(one).encode()).hexdigest()[:12] for one in (mixed.folding(), sides)
     ]
-    assert digests == ["84f1f629dab8", "37558a24e83b"]
+    assert digests == ["0e164fc178e9", "a144513871da"]
 
 
 def test_stop_words_are_a_step_of_its_chain_unless_they_are_chinese():

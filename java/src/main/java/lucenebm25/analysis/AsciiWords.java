@@ -148,7 +148,11 @@ final class AsciiWords implements Splitter {
     length -= hasExactOffsets ? 0 : 2;
     code[length] = 0;
     firstOfPosition = out.size;
-    if (hasNames) {
+    if (hasNames && isAbbreviation(length)) {
+      for (int dot = partEnd(0); dot < length; dot += 2) {
+        code[dot] = '_';
+      }
+    } else if (hasNames) {
       add(0, length, 0, length, false, Tokens.ALIAS);
     }
     for (int from = 0, to; from < length; from = to + 1) {
@@ -158,6 +162,15 @@ final class AsciiWords implements Splitter {
       readName(from, to);
     }
     return codeEnd;
+  }
+
+  /** One or two letters, and then single ones after dots. */
+  private boolean isAbbreviation(int length) {
+    int at = isLetter(code[0]) && partEnd(0) <= 2 ? partEnd(0) : -1;
+    while (at > 0 && code[at] == '.' && isLetter(code[at + 1])) {
+      at += 2;
+    }
+    return at == length;
   }
 
   /** The end of the run of letters, or of digits, that starts here. */

@@ -27,7 +27,11 @@ final class LatinWords implements Splitter {
     int length = 0;
     for (int at = start; at < end; at += Utf8.width(text[at])) {
       int code = text[at] >= 0 ? text[at] : Utf8.codePoint(text, at);
-      if (code >= 0x80 && code <= 0xffff) {
+      boolean mayGroupDigits =
+          (code == 0xa0 || code == 0x2009 || code == 0x202f)
+              && length > 0
+              && Character.isDigit(ascii[length - 1]);
+      if (code >= 0x80 && code <= 0xffff && !mayGroupDigits) {
         code = SEPARATORS.indexOf(code) >= 0 ? ' ' : Folding.single(code);
       }
       if (code >= 0x80 || length == ascii.length) {

@@ -2,6 +2,7 @@ package lucenebm25.query;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,10 +36,6 @@ public final class RequiredWords extends Query {
 
   private RequiredWords(Query matcher) {
     this.matcher = matcher;
-  }
-
-  static Query query(UserQuery query, List<Plan.Field> among, Number required) throws IOException {
-    return query(query, among, required, false);
   }
 
   /** {@code required} is a number of words, or as a Double a share of them. */
@@ -97,15 +94,19 @@ public final class RequiredWords extends Query {
           aliases.add(token);
         }
       }
-      for (int token = 0; token < tokens.size; token++) {
+      aliases.sort(Comparator.comparingInt(tokens::start));
+      List<Integer> covering = new ArrayList<>();
+      for (int token = 0, next = 0; token < tokens.size; token++) {
         int role = tokens.role(token);
         if (role == Tokens.WORD || role == Tokens.FIRST_PAIR) {
           words.add(new Word(new ArrayList<>(), new ArrayList<>()));
-          for (int alias : aliases) {
-            if (tokens.start(alias) <= tokens.start(token)
-                && tokens.end(token) <= tokens.end(alias)) {
-              words.getLast().aliases().add(BytesRef.deepCopyOf(tokens.term(alias)));
-            }
+          while (next < aliases.size() && tokens.start(aliases.get(next)) <= tokens.start(token)) {
+            covering.add(aliases.get(next++));
+          }
+          int end = tokens.end(token);
+          covering.removeIf(alias -> tokens.end(alias) < end);
+          for (int alias : covering) {
+            words.getLast().aliases().add(BytesRef.deepCopyOf(tokens.term(alias)));
           }
         } else if (role != Tokens.NEXT_PAIR) {
           continue;
