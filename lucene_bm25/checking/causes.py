@@ -7,7 +7,10 @@ from collections import Counter
 from collections.abc import Collection
 from itertools import islice
 
+from ..errors import InputError, UnsupportedError
 from ..mapping.similarities import Similarity
+from ..servers.description import Described
+from ..servers.importing import reproduced
 from .report import Cause
 from .sides import Side, Traits
 
@@ -15,13 +18,16 @@ from .sides import Side, Traits
 INCOMPARABLE = ("different tokens", "similarity", "field options")
 MANY_COMPLETIONS = 1000
 _USE_THEIRS = "score with the server's own statistics: server_statistics=True (--server-statistics)"
-_COPY = "check a copy of the server's index instead, which takes this over: Index.build(URL)"
 
 
 class Causes:
-    """`tolerance` is one under which the rankings would agree, if they share their hits."""
+    """`tolerance` is one under which the rankings would agree, if they share their hits.
 
-    def __init__(self, ours: Side, theirs: Side, tolerance: float) -> None:
+    `copying` tells how to check a copy of their index, or why that cannot be done.
+    """
+
+    def __init__(self, ours: Side, theirs: Side, tolerance: float, copying: str) -> None:
+        self._copying = copying
         self._we, self._they, self._is_local = ours.label, theirs.label, ours.is_local
         loosely = f"nothing needs mending; compare within tolerance={tolerance:g} (--tolerance)"
         self._statistics = _USE_THEIRS if ours.is_local else loosely
@@ -31,7 +37,7 @@ class Causes:
         has_it = theirs.name == "elasticsearch"
         one, other = (self._they, self._we) if has_it else (self._we, self._they)
         remedy = (
-            f"search with scoring={theirs.name!r} (--scoring {theirs.name})"
+            _searching_with(theirs)
             if self._is_local
             else f"give the index on {other} the similarity type LegacyBM25"
         )
@@ -44,28 +50,24 @@ class Causes:
     def parameters(self, field: str, ours: Similarity, theirs: Similarity, is_sole: bool) -> Cause:
         """BM25 has other parameters. `is_sole`: all compared fields have the same ones."""
         (k1, b), (our_k1, our_b) = theirs.parameters, ours.parameters
-        scoring = (
-            f"search with Scoring({theirs.name!r}, k1={k1:g}, b={b:g}) (--k1 {k1:g} --b {b:g})"
-        )
         return Cause(
             "k1 or b",
             f"{self._they} scores {field!r} with k1={k1:g} and b={b:g}, and {self._we} with"
             f" k1={our_k1:g} and b={our_b:g}",
-            scoring if self._is_local and is_sole else self._same("similarity"),
+            _searching_with(theirs) if self._is_local and is_sole else self._same("similarity"),
         )
 
     def _same(self, setting: str) -> str:
         if self._is_local:
-            return f"{_COPY}, with no analyzer or scoring of your own"
+            return self._copying
         return f"give the field the same {setting} on both servers"
 
     def similarity(self, field: str, ours: Traits, theirs: Traits) -> Cause:
         """The formulas differ."""
-        is_known = theirs.similarity.name != "other" or not self._is_local
         return Cause(
             "similarity",
             f"{self._they} scores {field!r} by {theirs.formula}, and {self._we} by {ours.formula}",
-            self._same("similarity") if is_known else "none: compare only the other fields",
+            self._same("similarity"),
         )
 
     def options(self, field: str, ours: Traits, theirs: Traits) -> Cause:
@@ -170,6 +172,31 @@ class Causes:
             f"{self._they} has other text or values in {_some(ids, None)}",
             f"add those documents to {self._we} as {self._they} has them{compact}",
         )
+
+
+def _searching_with(bm25: Similarity) -> str:
+    name, (k1, b) = bm25.name, bm25.parameters
+    if (k1, b) == (1.2, 0.75):
+        return f"search with scoring={name!r} (--scoring {name})"
+    flags = f"--scoring {name} --k1 {k1:g} --b {b:g}"
+    return f"search with Scoring({name!r}, k1={k1:g}, b={b:g}) ({flags})"
+
+
+def copying(server: Described, fields: Collection[str]) -> str:
+    """The remedy of checking a copy that has at least these text fields, if one can be made."""
+    for chosen in (None, dict.fromkeys(fields)):
+        try:
+            if server.layout is None:
+                reproduced(server, chosen=chosen)
+        except (UnsupportedError, InputError) as error:
+            refusal = str(error).partition(". To copy")[0]
+            continue
+        some = "" if chosen is None else f", fields={list(fields)}"
+        return (
+            f"check a copy of the server's index, which takes this over: Index.build(URL{some}),"
+            " with no analyzer or scoring of your own"
+        )
+    return f"none for this field: {refusal}"
 
 
 def _some(ids: Collection[str], count: int | None) -> str:

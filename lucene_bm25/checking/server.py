@@ -10,7 +10,7 @@ from ..dsl import Dsl
 from ..results.hits import Hit
 from ..scoring import Scoring
 from .agreement import compare_runs
-from .causes import INCOMPARABLE, MANY_COMPLETIONS, Causes
+from .causes import INCOMPARABLE, MANY_COMPLETIONS, Causes, copying
 from .diagnosis import Diagnosis, in_settings
 from .local_side import LocalSide
 from .pairing import Asked
@@ -64,9 +64,10 @@ class Check:
             check = replace(self, theirs=ServerSide(self.theirs.label, self.theirs.pairing, roomy))
             theirs = check.theirs.rankings(list(roomy), self.k, self.dfs)
             left = {one.query_id for one in check._recomputed(ours, theirs, self.dfs).differences}
+            completions = self._wording(report).completions()
             for id in roomy.keys() - left:
                 found[id] = [cause for cause in found[id] if cause.name != UNEXPLAINED]
-                found[id].append(self._wording(report).completions())
+                found[id].append(completions)
         return with_causes(report, found)
 
     def _compare(self, side: Side, ours: Rankings, theirs: Rankings, pooled: bool) -> Report:
@@ -78,7 +79,13 @@ class Check:
     def _wording(self, report: Report) -> Causes:
         enough = 2 * report.largest_difference or 0.01
         step = math.pow(10, math.floor(math.log10(enough)))
-        return Causes(self.ours, self.theirs, min(1, math.ceil(enough / step) * step))
+        tolerance = min(1, math.ceil(enough / step) * step)
+        names = {
+            self.theirs.pairing.field(name).name: 0
+            for one in self.asked.values()
+            for name in one.texts
+        }
+        return Causes(self.ours, self.theirs, tolerance, copying(self.theirs.server, names))
 
     def _causes(self, report: Report, ours: Rankings, theirs: Rankings) -> dict[str, list[Cause]]:
         ids, wording = list(theirs), self._wording(report)

@@ -83,7 +83,7 @@ class Catalog:
             field.name,
             field.local,
             self.settings.analyzer_of(field),
-            group=(field.search_analyzer, field.shingles),
+            group=field.search_analyzer,
             is_text=is_text,
             splits_at_blanks=bool(field.options.get("split_queries_on_whitespace")),
             has_positions=field.has_positions and self.settings.positions,

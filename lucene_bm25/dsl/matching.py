@@ -6,7 +6,9 @@ from itertools import product
 from typing import Literal, TypeAlias, TypeVar
 
 from ..analysis import Analyzer
-from ..engine.operations.dsl import Cut, Path
+from ..engine.operations.dsl import Cut, Cutting, Path
+from ..errors import UnsupportedError
+from ..mapping.fields import KEYWORD_ANALYZER
 from . import tree
 from .catalog import Weighted
 from .parameters import Fuzziness
@@ -16,6 +18,7 @@ from .tree import NOTHING, Node, Occur
 
 Form: TypeAlias = Literal["words", "words_prefix", "phrase", "phrase_prefix"]
 
+_ALL = 2**31 - 1
 _Built = TypeVar("_Built", bound=Node | None)
 
 
@@ -45,6 +48,8 @@ class Match:
 
 class Builder:
     """Builds the query of one field. Subclasses score a term across several."""
+
+    any_graph = False
 
     def __init__(self, target: Target, match: Match) -> None:
         self.target, self.match = target, match
@@ -85,7 +90,11 @@ class Builder:
             return self.prefix(text) if is_open else self.term(text)
         is_phrase = match.form.startswith("phrase")
         shingles = target.shingles if isinstance(target, Terms) and not match.analyzer else 1
-        tokens = cut(analyzer, text, is_phrase, shingles, is_phrase and match.slop > 0)
+        tokens = cut(
+            analyzer,
+            text,
+            Cutting(is_phrase, shingles, match.slop > 0 and is_phrase, self.any_graph),
+        )
         if not tokens.flat.terms:
             return match.no_terms
         if not tokens.stretches:
@@ -164,6 +173,11 @@ class BlendingBuilder(Builder):
 
     def __init__(self, fields: Weighted, match: Match, tie_breaker: float) -> None:
         super().__init__(fields[0][0], match)
+        if len({own.shingles for own, _ in fields if isinstance(own, Terms)}) > 1:
+            raise UnsupportedError(
+                "cross_fields over the shingles of a search_as_you_type field is not supported, as"
+                " a server analyzes the text for any one of them"
+            )
         self._fields, self._tie_breaker = fields, tie_breaker
 
     def term(self, term: str) -> Node:
@@ -194,6 +208,8 @@ class BlendingBuilder(Builder):
 
 class CombiningBuilder(Builder):
     """For `combined_fields`: the fields are scored as one."""
+
+    any_graph = True
 
     def __init__(
         self, fields: Sequence[tuple[Terms, float]], match: Match, is_elasticsearch: bool
@@ -230,7 +246,7 @@ def across_fields(
         return NOTHING
     groups: dict[object, Weighted] = {}
     for at, (target, boost) in enumerate(fields):
-        shared = target.group if isinstance(target, Terms) else ("_keyword", 1)
+        shared = target.group if isinstance(target, Terms) else KEYWORD_ANALYZER
         groups.setdefault((match.analyzer or shared) if is_blended else at, []).append(
             (target, boost)
         )
@@ -266,8 +282,11 @@ def _phrase(target: Target, path: Path, slop: int, expansions: int) -> Node:
     is_indexed = expansions and not slop and all(map(target.has_prefix, path.terms[-1]))
     if is_indexed and target.prefixed and not is_root_typed_ahead:
         return _with_indexed_prefix(target, target.prefixed, path)
-    phrase = tree.Phrase(target.local, path.terms, path.positions, slop, expansions)
-    return tree.Constant(phrase) if target.is_constant else phrase
+    if target.is_constant:
+        # The server completes the last word within each document, so the limit hardly binds.
+        phrase = tree.Phrase(target.local, path.terms, path.positions, slop, expansions and _ALL)
+        return tree.Constant(phrase)
+    return tree.Phrase(target.local, path.terms, path.positions, slop, expansions)
 
 
 def _with_indexed_prefix(target: Terms, prefixed: Terms, path: Path) -> Node:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from ..engine.operations.dsl import Leaf, syntax_leaves
+from ..engine.operations.dsl import Cutting, Leaf, syntax_leaves
 from ..errors import InputError, UnsupportedError
 from . import tree
 from .catalog import Catalog, Weighted
@@ -161,7 +161,7 @@ class QueryString:
         analyzer = self._match.analyzer or target.analyzer
         if analyzer is None:
             raise UnsupportedError(f"the field {target.name!r} has no analyzer")
-        positions = cut(analyzer, text, False, target.shingles, False).flat.terms
+        positions = cut(analyzer, text, Cutting(shingles=target.shingles)).flat.terms
         if not positions:
             return None
         builder = Builder(target, self._match)

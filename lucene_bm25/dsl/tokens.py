@@ -4,13 +4,13 @@ from itertools import groupby
 
 from ..analysis import Analyzer, Preparer
 from ..engine.operations import dsl
-from ..engine.operations.dsl import Cut, Path
+from ..engine.operations.dsl import Cut, Cutting, Path
 
 
-def cut(analyzer: Analyzer, text: str, is_phrase: bool, shingles: int, whole_paths: bool) -> Cut:
-    """The tokens. `whole_paths` asks for every way through them, if they form a graph."""
+def cut(analyzer: Analyzer, text: str, how: Cutting) -> Cut:
+    """The tokens, and the ways through them if they form a graph."""
     handle = Preparer(analyzer).handle()
-    if found := dsl.cut(handle, text, is_phrase, shingles, whole_paths):
+    if found := dsl.cut(handle, text, how):
         return found
     # An analyzer that is not Lucene's own makes no graph.
     tokens = sorted(analyzer.tokens(text, query=True), key=lambda token: token.position)

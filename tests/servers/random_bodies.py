@@ -95,7 +95,12 @@ class Bodies:
         if self.rng.random() < 0.1:
             return {"brand": {"query": self.any_of(*BRANDS)}}
         fuzzy = self.some(fuzziness=["AUTO", 1, 2], prefix_length=[1, 3])
-        return {self.field(): {"query": self.words()} | self.requiring() | fuzzy}
+        text = self.for_typos(self.words()) if "fuzziness" in fuzzy else self.words()
+        return {self.field(): {"query": text} | self.requiring() | fuzzy}
+
+    def for_typos(self, text):
+        """Lucene scores a term that two fuzzy words share by chance, and short words share many."""
+        return " ".join(word for word in text.split() if len(word) > 4) or "heat"
 
     def match_phrase(self, _):
         return {self.field(): {"query": self.words(4)} | self.some(slop=[1, 3, 150])}
@@ -120,6 +125,7 @@ class Bodies:
         )
         body = {"query": self.words(4), "fields": self.weighted(), "type": self.any_of(*types)}
         body |= self.some(fuzziness=["AUTO"]) if body["type"] in types[:2] else {}
+        body |= {"query": self.for_typos(body["query"])} if "fuzziness" in body else {}
         return body | self.requiring() | self.some(tie_breaker=[0.3, 1])
 
     def combined_fields(self, _):

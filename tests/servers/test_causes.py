@@ -173,6 +173,14 @@ def test_another_similarity_is_named(server, name, index, texts, queries):
     assert causes(check(server, name, index, queries)) == {"similarity"}
 
 
+def test_no_copy_is_advised_where_none_can_be_made(server, name, index, texts, queries):
+    formula = {"default": {"type": "DFI", "independence_measure": "saturated"}}
+    server.load(name, sources(texts), STANDARD, similarity=formula)
+    (cause,) = check(server, name, index, queries).causes
+    assert cause.name == "similarity"
+    assert cause.remedy.startswith("none for this field")
+
+
 def test_a_known_cause_does_not_hide_an_unknown_one(server, name, index, texts, queries):
     if not server.has_english:
         pytest.skip("Elasticsearch has no boost in a mapping")

@@ -80,7 +80,7 @@ MAPPINGS = {
         (),
     ),
     "match only": ({"type": "match_only_text"}, {}, ["combined_fields"]),
-    "as you type": ({"type": "search_as_you_type"}, {}, ["combined_fields"]),
+    "as you type": ({"type": "search_as_you_type"}, {}, ["combined_fields", "cross_fields"]),
     "boost": (text(boost=2), {}, ()),
     "production": (
         text(analyzer="own", search_analyzer="asked", fields=VARIANTS, copy_to="all"),

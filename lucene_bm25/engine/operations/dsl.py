@@ -35,6 +35,19 @@ class Cut(NamedTuple):
     paths: list[Path]
 
 
+class Cutting(NamedTuple):
+    """How a text is cut: as a `phrase` or not, and joined into `shingles` of some size.
+
+    `whole_paths` asks for every way through a graph. `any_graph` sees one even where `match` takes
+    the tokens as stacked, as it does those of a shingle filter.
+    """
+
+    phrase: bool = False
+    shingles: int = 1
+    whole_paths: bool = False
+    any_graph: bool = False
+
+
 class Leaf(NamedTuple):
     """A piece of query syntax. `number` is a slop or edits, and a range goes from `text`."""
 
@@ -55,10 +68,9 @@ class Statistics(NamedTuple):
     terms: dict[str, tuple[int, int]]
 
 
-def cut(analyzer: Handle, text: str, phrase: bool, shingles: int, whole_paths: bool) -> Cut | None:
+def cut(analyzer: Handle, text: str, how: Cutting) -> Cut | None:
     """None for an analyzer that is not Lucene's own."""
-    options = {"phrase": phrase, "shingles": shingles, "whole_paths": whole_paths}
-    found = call("dsl.cut", analyzer=analyzer.number, text=text, **options)
+    found = call("dsl.cut", analyzer=analyzer.number, text=text, **how._asdict())
     return None if found is None else msgspec.convert(found, Cut)
 
 

@@ -28,7 +28,12 @@ public final class QueryTokens {
    * {@code shingles} above 1, the tokens are joined that many at a time.
    */
   public record Cut(
-      Analysis analyzer, String text, boolean phrase, int shingles, boolean wholePaths)
+      Analysis analyzer,
+      String text,
+      boolean phrase,
+      int shingles,
+      boolean wholePaths,
+      boolean anyGraph)
       implements Operation {
     @Override
     public Object run() throws IOException {
@@ -37,7 +42,7 @@ public final class QueryTokens {
     }
 
     private boolean allowsGraph() {
-      return phrase ? analyzer.allowsGraphPhrases() : analyzer.allowsGraphQueries();
+      return anyGraph || (phrase ? analyzer.allowsGraphPhrases() : analyzer.allowsGraphQueries());
     }
   }
 
