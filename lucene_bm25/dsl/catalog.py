@@ -71,7 +71,7 @@ class Catalog:
             own = mapping.fields[name]
             if name.endswith(AS_ON_THE_SERVER):
                 target.scored = relative.local
-            elif own.prefixes and (field is root or target.is_typed_ahead):
+            elif own.prefixes and (field in (root, own) or target.is_typed_ahead):
                 target.prefixed, target.prefix_lengths = relative, own.prefixes
             elif own.parent and field is root:
                 target.shingled[own.shingles] = self._mapped(mapping, own)  # type: ignore[assignment]

@@ -9,7 +9,7 @@ from . import full_text, functions, tree
 from .catalog import Catalog
 from .parameters import Parameters
 from .query_strings import QueryString, exists
-from .targets import Bounds, Target
+from .targets import Bounds, Target, literal
 from .tree import EVERYTHING, NOTHING, Node, Occur
 
 _OCCURRENCES: tuple[Occur, ...] = ("must", "must_not", "should", "filter")
@@ -45,8 +45,7 @@ def _term(given: Parameters) -> Callable[[Target], Node]:
     if isinstance(value, list | dict):
         raise given.wrong("value", "one value (terms takes a list)", value)
     if given.flag("case_insensitive", False):
-        literal = "".join(f"\\{sign}" if sign in "\\*?" else sign for sign in str(value))
-        return lambda target: target.pattern("wildcard", literal, ignore_case=True)
+        return lambda target: target.pattern("wildcard", literal(str(value)), ignore_case=True)
     return lambda target: target.term(value)
 
 

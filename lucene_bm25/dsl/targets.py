@@ -120,8 +120,11 @@ class Terms(Target):
             pattern = map_literals(pattern, self.normalized)
         elif kind == "prefix":
             pattern = self._indexed(pattern)
-            if self.prefixed and self.has_prefix(pattern) and not ignore_case:
-                return tree.Constant(tree.Term(self.prefixed.local, pattern))
+            if self.prefixed and self.has_prefix(pattern):
+                if ignore_case:
+                    return tree.Pattern(self.prefixed.local, "wildcard", literal(pattern), True)
+                term = tree.Term(self.prefixed.local, pattern)
+                return term if self.prefixed is self else tree.Constant(term)
         return tree.Pattern(self.local, kind, pattern, ignore_case)
 
     def has_prefix(self, prefix: str) -> bool:
@@ -269,6 +272,11 @@ class Ids(Target):
 
     def exists(self) -> Node:
         return tree.EVERYTHING
+
+
+def literal(text: str) -> str:
+    """The wildcard pattern that only this text fits."""
+    return re.sub(r"[\\*?]", r"\\\g<0>", text)
 
 
 def map_literals(pattern: str, change: Callable[[str], str]) -> str:
