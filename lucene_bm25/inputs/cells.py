@@ -22,17 +22,18 @@ _GAPS = {
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"),
 }
 _WHOLE = r"-?(0|[1-9][0-9]{0,17})"  # no leading zero, and small enough for 64 bits
+_EXACT = r"-?(0|[1-9][0-9]{0,14})"  # small enough for a float to keep every digit
 _LEADING = "-?[1-9][0-9]{0,2}"  # the digits before the first thousands separator
 
 _INTEGER = Kind(re.compile(rf"{_WHOLE}(\.0)?"), lambda cell: int(cell.removesuffix(".0")))
 _BOOLEAN = Kind(re.compile("true|false", re.IGNORECASE), lambda cell: cell.lower() == "true")
 # A lone separator before three digits could mark thousands or decimals, so neither kind takes it.
 _DECIMAL_POINT = Kind(
-    re.compile(rf"{_WHOLE}(\.[0-9]+)?([eE][-+][0-9]{{1,2}})?|{_LEADING}(,[0-9]{{3}}){{1,5}}\.\d+"),
+    re.compile(rf"{_EXACT}(\.[0-9]+)?([eE][-+][0-9]{{1,2}})?|{_LEADING}(,[0-9]{{3}}){{1,5}}\.\d+"),
     lambda cell: float(cell.replace(",", "")),
 )
 _DECIMAL_COMMA = Kind(
-    re.compile(rf"{_WHOLE}(,(?![0-9]{{3}}$)[0-9]+)?|{_LEADING}([.\s][0-9]{{3}}){{1,5}},\d+"),
+    re.compile(rf"{_EXACT}(,(?![0-9]{{3}}$)[0-9]+)?|{_LEADING}([.\s][0-9]{{3}}){{1,5}},\d+"),
     lambda cell: float(re.sub(r"[.\s]", "", cell).replace(",", ".")),
 )
 _MAYBE_THOUSANDS = Kind(re.compile(rf"0|{_LEADING}(\.[0-9]{{3}})?"), None)

@@ -79,6 +79,7 @@ def sync_folder(
     if due:
         _check_holds_documents(root, listing, account)
     if source is None and not account.held:
+        _check_is_not_nested(root, due, ledger)
         _check_is_no_copy(root, due, ledger)
 
     changes = Changes(skipped=listing.passed_over | listing.unreadable)
@@ -199,6 +200,21 @@ def _check_holds_documents(root: Path, listing: Listing, account: Account) -> No
             f"{root} holds records, and sync keeps one document for each file; give the folder to "
             "add or, to read each file as one text, pass format='text'"
         )
+
+
+def _check_is_not_nested(root: Path, files: list[File], ledger: Ledger) -> None:
+    """Files that the index has from a folder above or below this one would be in it twice."""
+    real = root.resolve()
+    for source, other in ledger.folders.items():
+        outer, inner = sorted([real, other.path])
+        if outer == inner or not inner.is_relative_to(outer):
+            continue
+        known = {other.path / name for name, entry in ledger.files[source].items() if entry.id}
+        if not known.isdisjoint(real / file.name for file in files):
+            raise InputError(
+                f"the index has files of {root} from {other.path}; sync that folder instead or, to "
+                f"have both, exclude {inner.relative_to(outer).as_posix() + '/'!r} from {outer}"
+            )
 
 
 def _check_is_no_copy(root: Path, files: list[File], ledger: Ledger) -> None:

@@ -255,6 +255,27 @@ def test_a_folder_that_has_moved_is_not_indexed_twice(index, docs, tmp_path):
     assert index.sync(moved, moved_from=docs) == index.sync(moved) == lb.Changes()
 
 
+def test_a_folder_inside_another_is_not_indexed_twice(index, docs):
+    with pytest.raises(lb.InputError, match="exclude 'sub/'"):
+        index.sync(docs / "sub")
+    index.sync(docs, exclude=["sub/"])
+    assert index.sync(docs / "sub").added == ["b.md"]
+    with pytest.raises(lb.InputError, match="sync that folder instead"):
+        index.sync(docs.parent)
+
+
+def test_patterns_as_a_shell_takes_them(docs, write):
+    def ids(**options):
+        return [document.id for document in lb.read_corpus(docs, **options)]
+
+    write("docs/c.txt", "seal")
+    for pattern in [str(docs / "sub"), "docs/sub/", "./docs/sub/*.md", "{sub,other}/"]:
+        assert ids(exclude=[pattern]) == ["a.md", "c.txt"]
+    assert ids(include=["/{a,c}.{md,txt}"]) == ["a.md", "c.txt"]
+    write("docs/docs/sub/d.md", "gasket")
+    assert ids(exclude=["docs/sub/"]) == ["a.md", "c.txt", "sub/b.md"]
+
+
 def test_a_sync_that_fails_changes_nothing(index, docs, write):
     write("docs/c.md", "new")
     (docs / "a.md").unlink()

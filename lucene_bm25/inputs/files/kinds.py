@@ -16,14 +16,16 @@ DATA = RECORDS | {"json", "csv", "tsv", "tab"}
 
 _PROSE = "txt text rst adoc asciidoc org tex bib typ textile wiki log srt vtt po diff patch"
 _CONFIGURATION = """
-    cfg cmake conf config csproj dockerfile gradle hcl ini json5 jsonc mk nix plist properties
-    service tf toml xml xsd xsl xslt yaml yml
+    bazel bzl cfg cmake conf config csproj cue dockerfile gradle hcl ini json5 jsonc jsonnet mk nix
+    plist properties props service sln tf toml xaml xml xsd xsl xslt yaml yml
 """
 _CODE = """
-    asm astro awk bash bat c cc cjs clj cljs cmd cpp cs css cu cxx dart el elm erb erl ex exs f f90
-    fish fs go gql graphql groovy h hh hpp hs j2 java jinja jl js jsp jsx kt kts less lisp lua m
-    mjs ml mm mts nim pas php pl pm proto ps1 py pyi pyx r rb rs sass scala scm scss sh sol sql sv
-    svelte swift tcl thrift ts tsx v vb vhd vim vue zig zsh
+    ada adb ads asm astro awk bash bat c cbl cc cjs clj cljc cljs cmd cob coffee cpp cr cs cshtml
+    css cts cu cuh cxx dart ejs el elm erb erl ex exs f f03 f90 f95 fish fs fsx gd gemspec glsl go
+    gql graphql groovy h haml hbs hh hlsl hpp hrl hs hxx ipp j2 java jinja jl js jsp jsx ksh kt kts
+    less liquid lisp lua m mjs ml mli mm mts nim pas php pl pm prisma proto ps1 psm1 pug pxd py pyi
+    pyx r rake razor rb rkt rs sas sass sbt scala scm scss sh sol sql sv svelte swift tcl thrift ts
+    tsx twig v vb vbs vhd vhdl vim vue wgsl zig zsh
 """
 TEXT = MARKDOWN | (DATA - RECORDS) | {*f"{_PROSE} {_CONFIGURATION} {_CODE}".split()}
 KNOWN = TEXT | EXTRACTED | RECORDS

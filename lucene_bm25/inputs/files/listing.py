@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ..text_files import unreadable
-from .patterns import Patterns, gitignores_above, is_left_out, read_gitignore
+from .patterns import Patterns, as_typed, gitignores_above, is_left_out, read_gitignore
 
 _HIDDEN = (".", "~$")  # the second starts Office's lock files
 _CLUTTER = frozenset({"__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS"})
@@ -65,8 +65,8 @@ class _Walk:
     ) -> None:
         self.listing = Listing([], {}, {})
         self._root, self._gitignore = root, gitignore
-        self._include = Patterns(include) if include else None
-        self._exclude = [Patterns(exclude)] if exclude else []
+        self._include = as_typed(include, root) if include else None
+        self._exclude = [as_typed(exclude, root)] if exclude else []
         self._links: list[str] = []
 
     def visit(self, prefix: str, ignores: list[Patterns]) -> list[tuple[str, list[Patterns]]]:

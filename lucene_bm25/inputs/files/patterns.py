@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ... import limits
 from ...errors import InputError
 
+_MOST_CHOICES = 1_000
+_CHOICES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
 _NOT_LITERAL = re.compile(r"\\.|\[.*\]|[*?/!\s]")
 
 
@@ -31,6 +34,38 @@ class Patterns:
         """True if a pattern matches a path, False if a negated one does, and None if none does."""
         path = self._add + name[self._drop :]
         return self._spec.check_file(path).include if self._may_match(path) else None
+
+
+def as_typed(lines: Iterable[str], root: Path) -> Patterns:
+    """The patterns of `include` or `exclude`, which people also write as a shell takes them."""
+    return Patterns(_below(root, each) for line in lines for each in _without_braces(line))
+
+
+def _without_braces(line: str) -> list[str]:
+    """*.{md,txt} is two patterns."""
+    lines = [line]
+    while any(found := [_CHOICES.search(each) for each in lines]):
+        lines = [
+            each[: braces.start()] + choice + each[braces.end() :] if braces else each
+            for each, braces in zip(lines, found, strict=True)
+            for choice in (braces[1].split(",") if braces else [""])
+        ]
+        limits.check(f"the number of patterns in {line!r:.80}", len(lines), _MOST_CHOICES)
+    return lines
+
+
+def _below(root: Path, line: str) -> str:
+    """In the folder docs, "docs/drafts" means "/drafts", unless it has a docs of its own."""
+    sign, path = ("!", line[1:]) if line.startswith("!") else ("", line)
+    path = re.sub(r"^(\.\.?/)+", "", path.replace(os.sep, "/"))
+    for folder in (root.absolute(), root.resolve()):
+        whole = f"{folder.as_posix()}/"
+        for start in (whole, *(whole[slash.end() :] for slash in re.finditer("/(?=.)", whole))):
+            first = start.strip("/").partition("/")[0]
+            is_own = start != whole and os.path.lexists(root / first)
+            if path.startswith(start) and path != start and not is_own:
+                return f"{sign}/{path[len(start) :]}"
+    return line
 
 
 def is_left_out(name: str, rules: Sequence[Patterns], by_default: bool = False) -> bool:
