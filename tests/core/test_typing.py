@@ -112,6 +112,16 @@ def test_words_outlive_their_first_document_and_die_with_their_last():
         assert list(index.info().fields) == ["contents"]
 
 
+def test_no_spelling_is_lost_where_words_are_only_sampled():
+    rng = random.Random(0)
+    stems = ["".join(rng.choices("bcdfgh", k=5)) + "ark" for _ in range(1500)]
+    forms = ["{}", "{}ing", "{}ed,", "{}_x", "é{}ing", "学{}s学", "{}ings.x"]
+    texts = [rng.choice(forms).format(rng.choice(stems)) + " common commons" for _ in range(6000)]
+    words = {word for text in texts[4000:] for word in re.findall("[a-zé]{6,}", text)}
+    with lb.Index.build([*texts, "commons"], threads=1) as index:
+        assert [word for word in words if word not in index.suggest(f"{word} ", 1)] == []
+
+
 def test_every_prefix_of_a_word_finds_its_document():
     lines = data("cranfield/corpus.jsonl").read_text("utf-8").splitlines()
     texts = {record["_id"]: record["text"] for record in map(json.loads, lines)}

@@ -2,6 +2,7 @@ package lucenebm25.query;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,6 +35,7 @@ import org.apache.lucene.util.StringHelper;
  */
 final class Expansion {
   private static final int MOST_CORRECTIONS = 50;
+  private static final int MOST_COMPARED = 4;
 
   /** Queries to add to the word's own, with their boosts. */
   final Map<Query, Float> clauses = new LinkedHashMap<>();
@@ -99,20 +101,35 @@ final class Expansion {
     if (found.isEmpty()) {
       return;
     }
-    Map<BytesRef, Long> counts = new HashMap<>();
-    found.forEach(word -> counts.merge(word.token(), (long) word.count(), Long::sum));
-    BytesRef commonest = found.getFirst().token();
-    for (Map.Entry<BytesRef, Long> token : counts.entrySet()) {
-      int sign = token.getValue().compareTo(counts.get(commonest));
-      if (sign > 0 || sign == 0 && token.getKey().compareTo(commonest) < 0) {
-        commonest = token.getKey();
-      }
-    }
+    BytesRef commonest = commonest(field, found);
     double most = most(field, documents(field, commonest));
     if (isNoWord) {
       addTier(field, new TermQuery(new Term(field.name(), commonest)), most, most);
     }
     addTier(field, completions(field, Words.key(typed), found), 1, Math.min(ceiling, most / 2));
+  }
+
+  /**
+   * Words' counts are estimates, so they only choose the few tokens whose documents are counted.
+   */
+  private BytesRef commonest(Plan.Field field, List<Words.Word> words) throws IOException {
+    Map<BytesRef, Long> counts = new HashMap<>();
+    words.forEach(word -> counts.merge(word.token(), (long) word.count(), Long::sum));
+    long enough = Collections.max(counts.values()) / 2;
+    List<BytesRef> likely = new ArrayList<>(counts.keySet());
+    likely.removeIf(token -> counts.get(token) < enough);
+    likely.sort(
+        Comparator.<BytesRef>comparingLong(token -> -counts.get(token))
+            .thenComparing(token -> token));
+    likely = likely.subList(0, Math.min(MOST_COMPARED, likely.size()));
+    Collections.sort(likely);
+    BytesRef commonest = likely.getFirst();
+    for (int i = 0, most = 0; likely.size() > 1 && i < likely.size(); i++) {
+      int documents = documents(field, likely.get(i));
+      commonest = documents > most ? likely.get(i) : commonest;
+      most = Math.max(most, documents);
+    }
+    return commonest;
   }
 
   static Query completions(Plan.Field field, BytesRef prefix, List<Words.Word> found) {

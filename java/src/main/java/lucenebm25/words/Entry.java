@@ -42,7 +42,9 @@ public final class Entry {
 
   /** False if the text is no word: it is empty, or has a space or a control character. */
   static boolean encode(BytesRef written, BytesRef token, BytesRefBuilder entry) {
-    entry.clear();
+    entry.growNoCopy(written.length);
+    entry.setLength(written.length);
+    byte[] lower = entry.bytes();
     boolean isAscii = true;
     for (int i = 0; i < written.length; i++) {
       byte unit = written.bytes[written.offset + i];
@@ -50,14 +52,14 @@ public final class Entry {
         return false;
       }
       isAscii &= unit >= 0;
-      entry.append(unit >= 'A' && unit <= 'Z' ? (byte) (unit + 'a' - 'A') : unit);
+      lower[i] = unit >= 'A' && unit <= 'Z' ? (byte) (unit + 'a' - 'A') : unit;
     }
     String shown = "";
     if (!isAscii) {
       String word = written.utf8ToString();
       String key = key(word);
-      String lower = Normalizer.normalize(word.toLowerCase(Locale.ROOT), Normalizer.Form.NFC);
-      shown = lower.equals(key) ? "" : lower;
+      String composed = Normalizer.normalize(word.toLowerCase(Locale.ROOT), Normalizer.Form.NFC);
+      shown = composed.equals(key) ? "" : composed;
       entry.copyChars(key);
     }
     int keyLength = entry.length();

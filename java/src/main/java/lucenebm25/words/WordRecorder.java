@@ -17,12 +17,17 @@ public final class WordRecorder {
   private static final long MIX = 0x9e3779b97f4a7c15L;
   private static final int NO_WORD = -1;
 
+  // Counts only rank words. So past the first documents, a spelling that is known to be recorded
+  // is counted in just a sample of them, which saves a cache miss for most tokens.
+  private static final int FULLY_COUNTED = 2048;
+  private static final int SAMPLE = 17;
+
   private final BytesRefHash entries = new BytesRefHash();
   private final IntList firstDocuments = new IntList();
   private final BytesRefBuilder entry = new BytesRefBuilder();
   private final BytesRef token = new BytesRef();
 
-  // Every token is looked up here, so a slot is just two longs: the fingerprint of a spelling with
+  // A slot is two longs: the fingerprint of a spelling with
   // its token, and then its count above the number of its entry.
   private long[] slots = new long[2 << 6];
   private int used;
@@ -30,11 +35,15 @@ public final class WordRecorder {
 
   public void add(int document, Tokens tokens) {
     BytesRef text = tokens.text;
+    int sampled = document < FULLY_COUNTED ? 1 : document % SAMPLE == 0 ? SAMPLE : 0;
     for (int at = 0; at < tokens.size; at++) {
-      if (text == null) {
+      int weight = tokens.isRepeated(at) ? sampled : 1;
+      if (weight == 0) {
+        continue;
+      } else if (text == null) {
         // Ready tokens, and those of a Python tokenizer, are their own words.
         BytesRef word = tokens.term(at, token);
-        count(word.bytes, word.offset, word.length, tokens, at, document);
+        count(word.bytes, word.offset, word.length, tokens, at, document, weight);
         continue;
       }
       int start = tokens.start(at);
@@ -52,7 +61,7 @@ public final class WordRecorder {
       if (isOneWord
           && (role == Tokens.WORD || role == Tokens.ALIAS)
           && !isHanOrKana(text.bytes[start])) {
-        count(text.bytes, start, end - start, tokens, longest, document);
+        count(text.bytes, start, end - start, tokens, longest, document, weight);
       }
     }
   }
@@ -62,16 +71,17 @@ public final class WordRecorder {
     return (first - 0xe3 & 0xff) <= 0xe9 - 0xe3;
   }
 
-  private void count(byte[] bytes, int start, int length, Tokens tokens, int at, int document) {
+  private void count(
+      byte[] bytes, int start, int length, Tokens tokens, int at, int document, int weight) {
     long fingerprint = fingerprint(bytes, start, length, tokens.termNumber(at));
     int slot = find(slots, fingerprint);
     if (slots[slot] != 0) {
-      slots[slot + 1] += 1L << 32;
+      slots[slot + 1] += (long) weight << 32;
       return;
     }
     int number = learn(new BytesRef(bytes, start, length), tokens.term(at, token), document);
     slots[slot] = fingerprint;
-    slots[slot + 1] = 1L << 32 | Integer.toUnsignedLong(number);
+    slots[slot + 1] = (long) weight << 32 | Integer.toUnsignedLong(number);
     if (++used > slots.length / 4) {
       long[] old = slots;
       slots = new long[2 * old.length];
