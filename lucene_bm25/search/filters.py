@@ -173,8 +173,23 @@ def _any_of(key: str, values: list[Any], kinds: list[str]) -> Node:
             by_kind["integer"] += [int(value)] if math.isfinite(value) and value % 1 == 0 else []
     if by_kind:
         _require(key, set(by_kind), kinds, values[0])
+    if {"date", "integer", "float"} & set(kinds):
+        for kind, spelled in (pair for text in values for pair in _spelled_by(text)):
+            by_kind[kind].append(spelled)
     parts += [("in", field_name(kind, key), found) for kind, found in by_kind.items() if found]
     return ("or", parts)
+
+
+def _spelled_by(text: object) -> Iterator[tuple[str, float]]:
+    """The instant or number that a text spells, by kind. No numeral, as "3.10" is not "3.1"."""
+    if not isinstance(text, str):
+        return
+    if moment := metadata.as_moment(text):
+        yield "date", metadata.microseconds(moment)
+    elif (number := metadata.as_number(text)) is not None:
+        yield "float", number
+        if number % 1 == 0:
+            yield "integer", int(number)
 
 
 def _range(key: str, bounds: dict[str, Any], kinds: list[str]) -> Node:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from .. import limits
 from ..engine.operations import querying
-from ..errors import InputError
+from ..errors import InputError, UnsupportedError
 from ..results.hits import Hit, Hits
 from ..storage.metadata import Schema
 from . import values
@@ -15,11 +15,11 @@ from .commit import Commit
 from .retrieval import require_passages
 
 Sort: TypeAlias = str | Sequence[str]
-SCORE, ID = "_score", "_id"
+SCORE, ID, TITLE = "_score", "_id", "_title"
 
 
 class SortKey(NamedTuple):
-    """A metadata key, `_score` or `_id`."""
+    """A metadata key, `_score`, `_id` or `_title`."""
 
     name: str
     descending: bool
@@ -64,6 +64,8 @@ def _sort_key(name: object, schema: Schema) -> SortKey:
         return SortKey(SCORE, True)
     if key in (ID, "$id") or (key == "id" and key not in schema):
         return SortKey(ID, descending)
+    if key == TITLE or (key == "title" and key not in schema):
+        return SortKey(TITLE, descending)
     return SortKey(values.checked_key("sort", key, schema), descending)
 
 
@@ -107,8 +109,12 @@ def page(
         require_passages(commit)
     if best_passage and order.collapse:
         raise InputError("best_passage collapses by document, so it cannot be used with collapse")
+    if any(key.name == TITLE for key in order.keys):
+        commit.require_text("sorting by title")
+        if not commit.is_ours:
+            raise UnsupportedError("only an index that lucene-bm25 wrote can be sorted by title")
     identity = values.PARENT if best_passage else values.ID
-    columns = {SCORE: values.NOTHING if scores_tie else None, ID: identity}
+    columns = {SCORE: values.NOTHING if scores_tie else None, ID: identity, TITLE: values.TITLE}
     keys = [
         {
             "column": columns[name] if name in columns else values.ordered(name, schema),
@@ -150,5 +156,5 @@ def _engine_cursor(keys: list[SortKey], after: Cursor, scores_tie: bool) -> list
         if key.name == SCORE:  # JSON may have shortened it
             found += [None] if scores_tie else array("f", [value])
         else:
-            found.append(value if key.name == ID else values.to_engine(value))
+            found.append(value if key.name in (ID, TITLE) else values.to_engine(value))
     return [*found, after.id]

@@ -72,16 +72,21 @@ def is_unfinished(word: Word, text: str) -> bool:
     return text[word.end : word.end + 2] in ("", ".", "'", "’")
 
 
+def is_cjk(word: str) -> bool:
+    """Whether it is a run of Chinese or Japanese."""
+    return bool(_IN_CJK.match(word))
+
+
 def _class(character: str) -> str:
     """Python's \\w leaves out combining marks, which many scripts write their vowels with."""
     if character == "_" or unicodedata.category(character)[0] in "LMN":
-        return "c" if _IN_CJK.match(character) else "w"
+        return "c" if is_cjk(character) else "w"
     return {".": ".", "'": "'", "’": "'", "+": "+", "#": "+"}.get(character, " ")
 
 
 def _edits(word: str) -> int:
     """As the servers' AUTO. Another digit or Chinese character is another word, not a typo."""
-    if _IN_CJK.match(word) or any(map(str.isdigit, word)):
+    if is_cjk(word) or any(map(str.isdigit, word)):
         return 0
     length = len(unicodedata.normalize("NFC", word))
     return 0 if length < 3 else 1 if length < 6 else 2

@@ -28,6 +28,7 @@ class Column(TypedDict):
 
 ID = Column(sources=[{"type": "keyword", "field": "id"}], first_kind_only=True)
 NOTHING = Column(sources=[], first_kind_only=True)
+TITLE = Column(sources=[{"type": "stored", "field": "title"}], first_kind_only=True)
 PARENT = Column(sources=[{"type": "keyword", "field": "parent"}], first_kind_only=True)
 
 

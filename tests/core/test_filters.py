@@ -81,7 +81,10 @@ def test_deleting_all_but_some_ids_keeps_them():
 def test_text_that_spells_a_number_is_that_number_on_either_side():
     with lb.Index.build({"text": "", "year": year} for year in (2021, "2021", "02021", 7)) as index:
         assert index.ids({"year": 2021}) == index.ids({"year": {"$gte": "2020"}}) == ["0", "1"]
-        assert index.ids({"year": "2021"}) == ["1"]
+        assert index.ids({"year": "2021"}) == ["0", "1"]
+    with lb.Index.build({"text": "", "v": v} for v in ("3.1", "3.10", "2026/1/5")) as index:
+        assert index.ids({"v": "3.1"}) == ["0"]
+        assert index.ids({"v": "2026-01-05"}) == ["2"]
 
 
 def test_huge_numbers_are_equal_as_in_python():

@@ -63,6 +63,15 @@ def test_words_and_missing_values_come_last_in_both_directions(shop):
     assert ids(shop.search(None, sort="-_id")) == list("edcba")
 
 
+def test_titles_sort_as_text():
+    titles = {"a": "Zebra", "b": "2024-01-01", "c": "", "d": "Apple", "e": "10"}
+    with lb.Index.build(lb.Document(id, '"title"', title) for id, title in titles.items()) as index:
+        hits = index.search(None, sort="title")
+        assert ids(hits) == list("ebdac")
+        assert ids(index.search(None, sort="title", after=hits[1])) == list("dac")
+        assert ids(index.search(None, sort="-title")) == list("adbec")
+
+
 def test_the_first_day_of_the_calendar_is_a_cursor(shop):
     (first,) = shop.search(None, 1, sort="on")
     assert ids(shop.search(None, 1, sort="on", after=first)) == ["d"]

@@ -99,6 +99,14 @@ def test_suggestions_complete_and_correct(index):
     assert index.suggest(" ?") == index.suggest("qqqq") == []
 
 
+def test_chinese_is_completed_to_the_end_of_the_next_word():
+    with lb.Index.build(["机器学习很好，机器学习", "用机器人。", "器机"]) as index:
+        assert index.suggest("GPU 机器") == ["GPU 机器学习", "GPU 机器人"]
+        assert index.suggest("机器学") == ["机器学习"]
+        assert index.suggest("机器", where={"$id": "1"}) == ["机器人"]
+        assert index.suggest("机场") == []
+
+
 def test_words_outlive_their_first_document_and_die_with_their_last():
     with lb.Index.build({"a": "running secrets", "b": "running", "c": "x"}) as index:
         index.add({"d": "runner"})

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import lucenebm25.columns.ColumnSpec.Source;
 import lucenebm25.columns.ColumnSpec.Type;
 import lucenebm25.util.IntList;
@@ -48,6 +49,7 @@ final class ColumnReader {
       switch (source.type()) {
         case INTEGER, FLOAT, DATE -> points.add(new Points(segment, source));
         case TEXT, KEYWORD, BIGNUM, BOOLEAN -> terms.add(source);
+        case STORED -> reader.addStored(source);
       }
     }
     reader.addPoints(points);
@@ -102,7 +104,7 @@ final class ColumnReader {
     }
     List<LongText> longTexts = new ArrayList<>();
     if (source.type() == Type.TEXT) {
-      LongTexts.byHash(segment, source.field())
+      StoredTexts.byHash(segment, source.field())
           .forEach((hash, text) -> longTexts.add(new LongText(new Value.Text(text), hash)));
       longTexts.sort(Comparator.comparing(LongText::value).reversed());
     }
@@ -111,7 +113,7 @@ final class ColumnReader {
     PostingsEnum postings = null;
     while (true) {
       BytesRef term = inOrder.next();
-      if (term != null && !longTexts.isEmpty() && LongTexts.isHash(term)) {
+      if (term != null && !longTexts.isEmpty() && StoredTexts.isHash(term)) {
         continue;
       }
       Value value = term == null ? null : termValue(source.type(), BytesRef.deepCopyOf(term));
@@ -128,6 +130,15 @@ final class ColumnReader {
     }
   }
 
+  private void addStored(Source source) throws IOException {
+    BytesRef[] texts = StoredTexts.named(segment, source.field());
+    IntStream.range(0, texts.length)
+        .filter(document -> texts[document] != null)
+        .boxed()
+        .sorted(Comparator.comparing(document -> texts[document]))
+        .forEach(document -> add(new Value.Text(texts[document]), document));
+  }
+
   private void addAll(Value value, PostingsEnum postings) throws IOException {
     while (postings.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {
       add(value, postings.docID());
@@ -136,7 +147,7 @@ final class ColumnReader {
 
   private static Value termValue(Type type, BytesRef term) {
     return switch (type) {
-      case TEXT, KEYWORD -> new Value.Text(term);
+      case TEXT, KEYWORD, STORED -> new Value.Text(term);
       case BIGNUM -> new Value.Digits(term);
       case BOOLEAN -> new Value.Bool(term.bytes[term.offset] == 't');
       case INTEGER, FLOAT, DATE -> throw new IllegalArgumentException(type + " is kept as points");

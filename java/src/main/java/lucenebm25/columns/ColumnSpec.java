@@ -13,7 +13,7 @@ import org.apache.lucene.index.LeafReader;
 public record ColumnSpec(List<Source> sources, boolean firstKindOnly) {
   public record Source(Type type, String field) {}
 
-  /** The first three are points, and the others terms. */
+  /** The first three are points, and the next four terms. */
   public enum Type {
     INTEGER,
     FLOAT,
@@ -22,7 +22,9 @@ public record ColumnSpec(List<Source> sources, boolean firstKindOnly) {
     TEXT,
     KEYWORD,
     BIGNUM,
-    BOOLEAN
+    BOOLEAN,
+    /** A text at the top of the stored JSON, such as the title. */
+    STORED
   }
 
   /** The column of one segment. It includes deleted documents. */

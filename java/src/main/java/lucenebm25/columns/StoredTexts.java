@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import lucenebm25.store.Layout;
 import lucenebm25.util.Failure;
+import org.apache.lucene.index.CodecReader;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.PostingsEnum;
 import org.apache.lucene.index.StoredFields;
@@ -21,8 +22,11 @@ import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.StringHelper;
 
-/** Finds the metadata texts that were indexed as their hashes (see metadata.py) in stored JSON. */
-final class LongTexts {
+/**
+ * Finds in the stored JSON what no term holds: titles, and the metadata texts that were indexed as
+ * their hashes (see metadata.py).
+ */
+final class StoredTexts {
   private static final int LONGEST_TERM = 256;
   private static final BytesRef PREFIX = new BytesRef("sha256:");
   private static final JsonFactory JSON =
@@ -34,7 +38,30 @@ final class LongTexts {
                   .build())
           .build();
 
-  private LongTexts() {}
+  private StoredTexts() {}
+
+  /** Each document's text under a key at the top of its JSON, or null. */
+  static BytesRef[] named(LeafReader segment, String key) throws IOException {
+    BytesRef[] texts = new BytesRef[segment.maxDoc()];
+    // A merge's reader keeps the block that it has decompressed.
+    StoredFields stored =
+        segment instanceof CodecReader codec
+            ? codec.getFieldsReader().getMergeInstance()
+            : segment.storedFields();
+    for (int document = 0; document < texts.length; document++) {
+      String json = stored.document(document, Set.of(Layout.RAW)).get(Layout.RAW);
+      try (JsonParser parser = JSON.createParser(json)) {
+        parser.nextToken();
+        for (String name; texts[document] == null && (name = parser.nextFieldName()) != null; ) {
+          if (parser.nextToken() == JsonToken.VALUE_STRING && name.equals(key)) {
+            texts[document] = new BytesRef(parser.getText());
+          }
+          parser.skipChildren();
+        }
+      }
+    }
+    return texts;
+  }
 
   static boolean isHash(BytesRef term) {
     return term.length == PREFIX.length + 64 && StringHelper.startsWith(term, PREFIX);
