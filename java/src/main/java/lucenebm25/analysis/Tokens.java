@@ -31,6 +31,9 @@ public final class Tokens {
    */
   public static final int ALIAS = 6;
 
+  /** Added to the role of a token that this spelling has given before, where that is known. */
+  static final int REPEATED = 8;
+
   private static final int TERM = 0;
   private static final int POSITION = 1;
   private static final int START = 2;
@@ -161,7 +164,11 @@ public final class Tokens {
   }
 
   public int role(int token) {
-    return rows[token * WIDTH + ROLE];
+    return rows[token * WIDTH + ROLE] & REPEATED - 1;
+  }
+
+  public boolean isRepeated(int token) {
+    return rows[token * WIDTH + ROLE] >= REPEATED;
   }
 
   /** Moves tokens that were added out of order to their positions. */

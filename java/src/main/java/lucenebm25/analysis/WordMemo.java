@@ -148,7 +148,7 @@ final class WordMemo implements Splitter {
       replay((int) ~result, start, out);
     } else {
       // Adding a stop word and taking it back is cheaper than a branch that cannot be predicted.
-      out.add((int) result - 1, out.nextPosition++, start, end, Tokens.WORD);
+      out.add((int) result - 1, out.nextPosition++, start, end, Tokens.WORD | Tokens.REPEATED);
       out.size -= (int) (result - 1 >>> 63);
     }
   }
@@ -180,8 +180,8 @@ final class WordMemo implements Splitter {
     out.nextPosition += records[record];
     for (int at = record + 2, left = records[record + 1]; left > 0; left--, at += 5) {
       int position = base + records[at + 1];
-      out.add(
-          records[at], position, start + records[at + 2], start + records[at + 3], records[at + 4]);
+      int role = records[at + 4] | Tokens.REPEATED;
+      out.add(records[at], position, start + records[at + 2], start + records[at + 3], role);
     }
   }
 
