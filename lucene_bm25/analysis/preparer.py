@@ -40,9 +40,12 @@ class Preparer:
             )
         return texts
 
-    def queries(self, texts: list[str]) -> Sequence[object]:
-        """Texts to search for, or any others whose Chinese words must be known."""
-        if self._analyzer.name != "mixed":
+    def queries(self, texts: list[str], with_words: bool = True) -> Sequence[object]:
+        """Texts to search for, `with_words` for required words, highlights, syntax and feedback.
+
+        Scores alone do not depend on a query's Chinese words, and jieba takes long to load.
+        """
+        if self._analyzer.name != "mixed" or not with_words:
             return self.documents(texts)
         return chinese.prepare(
             texts, self._check_segmenter, folds=not chains.is_mixed(self._analyzer)

@@ -56,6 +56,16 @@ def test_the_default_finds_it_in_every_mode(text, query):
     assert finds(text, f'"{query}"', syntax=True)
 
 
+def test_only_required_words_and_highlights_load_jieba():
+    code = """
+        import sys, lucene_bm25 as lb
+        index = lb.Index.build(["我爱北京，南京"])
+        print(len(index.search("北京")), "rjieba" in sys.modules)
+        print(index.search("北京", highlight=True)[0].highlights["text"].spans)
+    """
+    assert python(code).stdout == "1 False\n[(2, 4)]\n"
+
+
 def test_a_phrase_does_not_cross_punctuation_or_change_order():
     assert not finds("其中，国家", '"中国"', syntax=True)
     assert not finds("共和国人民", '"人民共和国"', syntax=True)

@@ -138,18 +138,18 @@ public final class Analysis implements Closeable {
   /** Lends a reader of documents to this thread, until it is closed. */
   public Reader forDocuments() {
     Reader reader = idleForDocuments.take();
-    return reader == null ? new Cutter(false) : reader;
+    return reader == null ? new Reader(false) : reader;
   }
 
   /** Lends a reader of queries to this thread, until it is closed. */
   public Reader forQueries() {
     Reader reader = idleForQueries.take();
-    return reader == null ? new Cutter(true) : reader;
+    return reader == null ? new Reader(true) : reader;
   }
 
   /** A new reader of documents, so that its dictionary holds only the terms of one segment. */
   public Reader forSegment() {
-    return new Cutter(false);
+    return new Reader(false);
   }
 
   /** The Lucene analyzer that gives the same tokens for documents, or null if none does. */
@@ -216,27 +216,8 @@ public final class Analysis implements Closeable {
     };
   }
 
-  public Cutter cutter() {
-    return (Cutter) forQueries();
-  }
-
-  public Cutter newCutter() {
-    return (Cutter) forSegment();
-  }
-
-  /** The former name of {@link Reader}, until its callers have moved. */
-  public final class Cutter extends Reader {
-    private Cutter(boolean isQuery) {
-      super(isQuery);
-    }
-
-    public Tokens cut(Text text) throws IOException {
-      return read(text);
-    }
-  }
-
   /** Turns one text after another into tokens, for one thread at a time. */
-  public class Reader implements AutoCloseable {
+  public final class Reader implements AutoCloseable {
     public final Tokens tokens = new Tokens(discountsOverlaps);
     private final boolean isQuery;
     private final Splitter plain;
