@@ -51,7 +51,7 @@ def queries_by_id(queries: Queries) -> dict[str, Query]:
 
 
 def prepare_as_asked(
-    queries: list[Any], settings: Settings, options: CheckedOptions
+    queries: list[Any], settings: Settings, options: CheckedOptions, highlight: bool = False
 ) -> Sequence[object]:
     """Each query, prepared as the options say that it is to be read."""
     if options.template is not None:
@@ -67,7 +67,8 @@ def prepare_as_asked(
         ]
     if options.syntax == "lenient" or options.prefix or options.fuzzy:
         return [_prepare_typed(query, settings, options) for query in queries]
-    return prepare_queries(queries, settings, bool(options.syntax))
+    with_words = highlight or options.required is not None
+    return prepare_queries(queries, settings, bool(options.syntax), with_words)
 
 
 def analyzed_texts(query: str, syntax: typed.Syntax) -> list[str]:
@@ -107,15 +108,19 @@ def _prepare_typed(query: object, settings: Settings, options: CheckedOptions) -
     }
 
 
-def prepare_queries(queries: list[Any], settings: Settings, syntax: bool) -> Sequence[object]:
+def prepare_queries(
+    queries: list[Any], settings: Settings, syntax: bool, with_words: bool = True
+) -> Sequence[object]:
     """Each query, checked, and cut as far as Python has to cut it."""
     if syntax or set(map(type, queries)) != {str}:
         return [_prepare_one(query, settings, syntax) for query in queries]
     limits.check("the length of the query", max(map(len, queries)), limits.QUERY_CHARACTERS)
     first, *others = settings.fields.values()
     if all(other == first for other in others):
-        return Preparer(first).queries(queries)
-    columns = [Preparer(analyzer).queries(queries) for analyzer in settings.fields.values()]
+        return Preparer(first).queries(queries, with_words)
+    columns = [
+        Preparer(analyzer).queries(queries, with_words) for analyzer in settings.fields.values()
+    ]
     return [{"texts": texts} for texts in zip(*columns, strict=True)]
 
 

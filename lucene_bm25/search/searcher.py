@@ -64,13 +64,17 @@ class Searcher:
         """For the writing half."""
 
     def _request(
-        self, query: Query, options: SearchOptions, feedback: Feedback | None = None
+        self,
+        query: Query,
+        options: SearchOptions,
+        feedback: Feedback | None = None,
+        highlight: bool = False,
     ) -> tuple[Commit, dict[str, object]]:
         commit = self._latest()
         if feedback is not None:
             (query,) = expand(commit, [query], feedback, options, threads=1)
         checked, packed = commit.options(options)
-        (prepared,) = prepare_as_asked([query], commit.settings, checked)
+        (prepared,) = prepare_as_asked([query], commit.settings, checked, highlight)
         if not isinstance(query, str):
             refuse_texts_as_tokens([prepared], commit)
         return commit, {"query": prepared, "options": packed}
@@ -125,7 +129,7 @@ class Searcher:
         """
         if query is None and feedback is not None:
             raise InputError("feedback needs a query")
-        commit, request = self._request(or_everything(query), options, feedback)
+        commit, request = self._request(or_everything(query), options, feedback, highlight)
         if highlight:
             commit.require_text("highlighting")
         depth = retrieval.checked_depth(k, offset)

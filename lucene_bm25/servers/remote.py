@@ -167,7 +167,7 @@ class ServerIndex:
         (hits,) = self._find(translated, int(offset), depth, bool(load or highlight), order=order)
         if highlight:
             checked, packed = self._options(options)
-            (prepared,) = prepare_as_asked([query], self.settings, checked)
+            (prepared,) = prepare_as_asked([query], self.settings, checked, highlight)
             add_highlights(self._twin, hits, {"query": prepared, "options": packed})
         return hits
 
