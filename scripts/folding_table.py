@@ -73,7 +73,7 @@ def mixed_folding(simplified: Mapping[str, str]) -> str:
             # A server refuses a document if a code such as ㎒2.4 grows enough to confuse offsets.
             is_word = len(folded) > 2 and folded[-1].isalpha() and folded[-1] < "\u1100"
             return " " * stands_apart + folded + " " * (is_word and not "Ⅰ" <= character <= "ⅿ")
-        base, *marks = unicodedata.normalize("NFD", character)
+        base, *marks = list(unicodedata.normalize("NFD", character))
         keeps_marks = character in _VIETNAMESE or "\u30a0" < base < "\u3100"  # or voiced kana
         if marks and not keeps_marks and all(direct.get(mark) == "" for mark in marks):
             return fold(base)
@@ -96,7 +96,7 @@ def mixed_folding(simplified: Mapping[str, str]) -> str:
 
 def _decomposed_spellings(character: str) -> Iterator[str]:
     """As macOS and some keyboards write it: marks apart, or only the last of two."""
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if "가" <= character <= "힣":
         yield base + "".join(marks)
     elif marks:
