@@ -107,7 +107,12 @@ def to_settings(
     name: Annotated[str, Option(help="What the server is to call the analyzer.")] = "default",
     json: shared.Json = False,
 ) -> None:
-    """Print, always as JSON, the index settings that give a server an analyzer."""
+    """Print, always as JSON, the index settings that give a server an analyzer.
+
+    \b
+    lucene-bm25 to-settings > settings.json
+    lucene-bm25 to-settings --filters lowercase,kstem --name products
+    """
     print_json((make_analyzer("mixed") or Analyzer()).to_settings(name))
 
 
