@@ -27,7 +27,7 @@ _JDK_LINE = re.compile(
 
 def options() -> list[str]:
     """Those that use the archive, or work towards one."""
-    if sys.platform == "win32":  # under Wine, the only Windows that we test on, making it hangs
+    if sys.platform == "win32":  # making it did not finish under Wine, the only Windows tested
         return []
     try:
         folder = _own_folder()

@@ -30,9 +30,16 @@ def test_the_switch_prints_the_stack_trace_and_index_writers_log_to_stderr(route
 
 
 def test_damage_that_trips_lucene_up_is_called_damage(tmp_path):
-    lb.Index.build((f"w{n} w{n % 7} cat" for n in range(3000)), tmp_path, threads=1).close()
+    """Lucene itself recognizes some of these. The others end in an exception like a bug's."""
+    texts = (f"w{n} cat" for n in range(3000))
+    lb.Index.build(texts, tmp_path, analyzer="standard", threads=1).close()
     terms = max(tmp_path.glob("*.tim"), key=lambda file: file.stat().st_size)
-    content = terms.read_bytes()
-    terms.write_bytes(content[:100] + b"\xff" * (len(content) - 200) + content[-100:])
-    with lb.Index.open(tmp_path) as index, pytest.raises(lb.DamagedIndexError, match="checksum"):
-        index.search("w1500")
+    content, messages = terms.read_bytes(), []
+    for byte in (0x00, 0x04, 0x08, 0x41, 0x7C, 0x80, 0xFC, 0xFF):
+        terms.write_bytes(content[:100] + bytes([byte]) * (len(content) - 200) + content[-100:])
+        with lb.Index.open(tmp_path, cache=False) as index:
+            try:
+                index.search("w1500")
+            except lb.DamagedIndexError as error:
+                messages.append(str(error))
+    assert any("checksum" in message for message in messages), messages

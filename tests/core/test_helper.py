@@ -9,7 +9,6 @@ import psutil
 import pytest
 from support import linux_only, posix_only, python
 
-import lucene_bm25 as lb
 from lucene_bm25.engine import runtime
 
 HELPER = {"LUCENE_BM25_JVM": "helper"}
@@ -156,27 +155,28 @@ def test_pyjnius_is_given_the_library_so_that_a_path_with_1_6_cannot_mislead_it(
 @BOTH_ROUTES
 def test_a_heap_that_one_thread_fills_is_only_an_error_to_the_others(route, tmp_path):
     """Some of the others are new, and have yet to be attached to the JVM."""
-    lb.Index.build((f"k{n} heat" + " " * 16_000 for n in range(4000)), tmp_path).close()
     code = """
         import sys, threading, lucene_bm25 as lb
-        index, outcomes = lb.Index.open(sys.argv[1]), set()
-        def attempt(*arguments, **options):
+        index, outcomes = lb.Index.build(["cat"], sys.argv[1], analyzer="standard"), set()
+        def attempt(call, text):
             try:
-                outcomes.add(len(index.search(*arguments, **options)))
+                outcomes.add(str(len(call(text))))
             except lb.EngineError as error:
-                outcomes.add("LUCENE_BM25_HEAP" in str(error) and "full")
+                outcomes.add("full" if "LUCENE_BM25_HEAP" in str(error) else str(error))
         def small_calls():
             while hog.is_alive():
-                attempt("7", load=False)
-                new = threading.Thread(target=attempt, args=["7"])
+                attempt(index.search, "cat")
+                new = threading.Thread(target=attempt, args=[index.search, "cat"])
                 new.start()
                 new.join()
-        attempt("7")
-        hog = threading.Thread(target=lambda: [attempt("heat", 4000) for _ in range(5)])
+        for _ in range(100):
+            attempt(index.search, "cat")
+        tokens = "a " * 2_000_000
+        hog = threading.Thread(target=lambda: [attempt(index.analyze, tokens) for _ in range(3)])
         threads = [hog, *(threading.Thread(target=small_calls) for _ in range(3))]
         for step in (threading.Thread.start, threading.Thread.join):
             list(map(step, threads))
-        print(outcomes == {1, "full"}, index.add(["cold"]))
+        print(sorted(outcomes), index.add(["cold"]))
     """
     done = python(code, tmp_path, env={"LUCENE_BM25_HEAP": "48m", "LUCENE_BM25_JVM": route})
-    assert done.stdout == "True ['4000']\n"
+    assert done.stdout == "['1', 'full'] ['1']\n"
