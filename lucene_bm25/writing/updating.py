@@ -13,6 +13,8 @@ from ..search.whole import documents_by_id
 from ..storage.settings import Settings
 from .transaction import Transaction
 
+_OPERATORS = ("$set", "$unset", "$inc", "$push", "$pull")  # MongoDB's, as our filters resemble its
+
 
 def update(transaction: Transaction, id: str, changes: object, remove: object) -> Document:
     """Reads the document under the transaction's lock, and adds it again with the changes."""
@@ -45,6 +47,8 @@ def _changed(
                 _set(document.metadata, inner, inner_value)
         elif part := _part_named(key, settings):
             parts[part] = value
+        elif isinstance(value, Mapping) and any(inner in _OPERATORS for inner in value):
+            raise InputError(f"update takes no operators: give the new value of {key!r} itself")
         else:
             _set(document.metadata, key, value)
     for key in remove:
@@ -88,6 +92,11 @@ def _part_named(key: object, settings: Settings) -> str | None:
 def _set(metadata: dict[str, Any], key: object, value: object) -> None:
     if not isinstance(key, str):
         raise InputError(f"a key is a string, not {key!r:.80}")
+    if key.startswith("$") and key not in metadata:
+        raise InputError(
+            f'update takes no operators such as {key!r}: give the keys, as in {{"price": 99}}, and'
+            " remove= for those to take away"
+        )
     holder, last = _find(metadata, key)
     holder[last] = value
 

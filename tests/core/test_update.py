@@ -52,6 +52,8 @@ def test_searches_and_filters_see_the_change(index):
         ("7", {"parts.n": 2}, (), "is a list"),
         ("7", {"price": float("nan")}, (), "document '7': metadata 'price'"),
         ("7", {"text": ["a"]}, (), "must be text"),
+        ("7", {"$set": {"price": 3}}, (), "no operators"),
+        ("7", {"price": {"$inc": 1}}, (), "no operators"),
         ("7", {1: 2}, (), "a key is a string"),
         ("7", [("price", 1)], (), "changes are a dict"),
         ("7", {}, "text", "only metadata can be removed"),

@@ -17,6 +17,7 @@ import lucenebm25.store.Folder;
 import lucenebm25.store.Layout;
 import lucenebm25.util.Parallel;
 import lucenebm25.words.KeptWords;
+import org.apache.lucene.index.ConcurrentMergeScheduler;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
@@ -51,7 +52,13 @@ final class Writer implements Closeable {
   private final Semaphore working;
   private final Semaphore accepted;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
-  private final Merges merges = new Merges(this::fail);
+  private final ConcurrentMergeScheduler merges =
+      new ConcurrentMergeScheduler() {
+        @Override
+        protected void handleMergeException(Throwable error) {
+          fail(error);
+        }
+      };
   private final long segmentBytes;
   private final Deque<BufferedSegment> buffered = new ConcurrentLinkedDeque<>();
   private final AtomicLong addedBytes = new AtomicLong();
@@ -64,6 +71,8 @@ final class Writer implements Closeable {
     working = new Semaphore(threads);
     accepted = new Semaphore(BATCHES_A_THREAD * threads);
     segmentBytes = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 6 / threads);
+    // New segments go through it too, and a change waits for its merges, so none is held back.
+    merges.setMaxMergesAndThreads(2 * threads + 4, 2 * threads + 4);
     MergePolicy policy = new SizedMergePolicy();
     // Compound files cost a build a copy, and save a small change most of its fsyncs.
     policy.setNoCFSRatio(fresh ? 0 : 1);
@@ -245,18 +254,18 @@ final class Writer implements Closeable {
     return null;
   }
 
-  /** True if some will take a while. */
+  /** True if some are running. */
   boolean startMerges() throws IOException {
     flush();
     writer.flush();
-    return merges.areRunning();
+    return merges.mergeThreadCount() > 0;
   }
 
   Object finishMerges(boolean fully) throws IOException {
     if (fully) {
       writer.forceMerge(1);
     }
-    merges.await();
+    merges.sync();
     return null;
   }
 
@@ -270,7 +279,7 @@ final class Writer implements Closeable {
     addedBytes.set(0);
     try {
       // A merge that the commit set off would be left lying in the folder.
-      return fresh || merges.areRunning() || writer.hasUncommittedChanges()
+      return fresh || merges.mergeThreadCount() > 0 || writer.hasUncommittedChanges()
           ? null
           : lease.suspend();
     } catch (IOException theCommitStands) {
