@@ -175,8 +175,9 @@ class Indexer:
             elif value and key not in self._warned_of:
                 self._warned_of.add(key)
                 warnings.warn(
-                    f"{value!r} under {key!r} may have the day or the month first, so it is indexed"
-                    " as text, which no range filter matches; write dates as 2024-01-31",
+                    f"{value!r} under {key!r} is not a whole date in a form that has one meaning,"
+                    " so it is indexed as text, which no range filter matches; write dates as"
+                    " 2024-01-31",
                     stacklevel=1,
                 )
         return fields

@@ -9,15 +9,18 @@ _MONTHS = (
     *("august", "september", "october", "november", "december"),
 )
 _YEAR_FIRST = re.compile(
-    r"(\d{4})(?:([-/.])(\d\d?)\2(\d\d?)|\s?[年년]\s?(\d\d?)\s?[月월]\s?(\d\d?)\s?[日号일]?)"
+    r"(\d{4})(?:([-/.:])(\d\d?)\2(\d\d?)|\s?[年년]\s?(\d\d?)\s?[月월]\s?(\d\d?)\s?[日号일]?)"
     r"(?:(?:T|\s*)(?<!\d)(\d\d?)(:\d\d.*))?"
 )
 _MONTH_NAMED = re.compile(
-    r"(?:[a-z]{3,9}, )?(?:(\d\d?)[ -]([a-z]{3,9})\.?[ -]|([a-z]{3,9})\.? (\d\d?),? )"
-    r"(\d{4})( .*|)",
+    r"(?:[a-z]{3,9}, )?(?:(\d\d?)(?:st|nd|rd|th)?[ -]([a-z]{3,9})\.?[ -]"
+    r"|([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? )(\d{4})( .*|)",
     re.IGNORECASE,
 )
-_YEAR_LAST = re.compile(r"[0-3]?\d([-/.])[0-3]?\d\1[12]\d{3}(?: \d\d?:.*)?")
+_HALF_DAY = re.compile(r"(.*?) ?([ap])m", re.IGNORECASE)
+_UNCLEAR = re.compile(
+    r"[0-3]?\d([-/.])[0-3]?\d\1[12]\d{3}(?: \d\d?:.*)?|(?:19|20)\d\d[-/](?:0[1-9]|1[0-2])"
+)
 # A leading zero marks a code, such as a postcode. A float holds 15 digits exactly.
 _NUMBER = re.compile(r"([-+]?(?:0|[1-9]\d{0,14})(?:\.\d+)?)|([1-9]\d{3})\s?[年년]")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
@@ -38,6 +41,8 @@ def as_moment(value: object) -> date | None:
     try:
         if hour is None:
             return date.fromisoformat(iso)
+        if (half := _HALF_DAY.fullmatch(time)) and 1 <= int(hour) <= 12:
+            hour, time = str(int(hour) % 12 + 12 * (half[2] in "pP")), half[1]
         return datetime.fromisoformat(f"{iso}T{hour:0>2}{re.sub(' (GMT|UTC)$', 'Z', time)}")
     except ValueError:
         return None
@@ -51,8 +56,8 @@ def as_number(text: str) -> float | None:
 
 
 def is_unclear_date(text: str) -> bool:
-    """Whether it is like 01/03/2024, where either number could be the month."""
-    return bool(_YEAR_LAST.fullmatch(_cleaned(text)))
+    """Whether it is like 01/03/2024, which countries read differently, or 2024-03."""
+    return bool(_UNCLEAR.fullmatch(_cleaned(text)))
 
 
 def _cleaned(text: str) -> str:

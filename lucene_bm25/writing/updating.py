@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..inputs import read_corpus
 from ..inputs.roles import DOCUMENT, simplified
 from ..search.whole import documents_by_id
+from ..storage.metadata import with_parents
 from ..storage.settings import Settings
 from .transaction import Transaction
 
@@ -71,11 +72,14 @@ def _part_named(key: object, settings: Settings) -> str | None:
         raise InputError(f"a key is a string, not {key!r:.80}")
     name = simplified(key)
     for part, column in settings.columns.items():
-        columns = [column] if isinstance(column, str) else column
-        if name and name in map(simplified, columns):
-            if len(columns) > 1:
-                raise InputError(f"{key!r} was joined into the {part}; give the whole {part!r}")
+        if name and isinstance(column, str) and name == simplified(column):
             return part
+        joined = column.split("+") if isinstance(column, str) else column
+        sources = {simplified(source) for one in joined for source in with_parents(one.strip())}
+        if name and name != part and name in sources:
+            raise InputError(
+                f"the {part} was made from {key!r} and others; give the whole {part!r}"
+            )
     if key in DOCUMENT:  # as in `add`, it is metadata if another column has its role
         return None if key in settings.columns and key in settings.metadata else key
     if key in settings.metadata or key in settings.fields:

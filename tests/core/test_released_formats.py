@@ -45,7 +45,18 @@ def results(index):
     return {"hits": found, "documents": documents, "deleted": index.info().deleted}
 
 
-@pytest.mark.parametrize("version", [1])
+def test_format_2_keeps_what_it_added():
+    with lb.Index.open(FIXTURES / "format-2" / "index") as index:
+        assert (index.settings.format, index.settings.attachment is None) == (2, False)
+        assert index.suggest("transf")[0] == "transfer"
+        assert index.ids({"year": {"$lt": 2000}, "on": {"$lt": "2000-01-01"}}) == ["d"]
+        assert [index.count(f'"{two}"', syntax=True) for two in ("wine glass", "red wine")] == [
+            1,
+            0,
+        ]
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_it_opens_with_the_same_results_and_takes_changes(version, tmp_path):
     fixture = FIXTURES / f"format-{version}"
     with lb.Index.open(shutil.copytree(fixture / "index", tmp_path / "index")) as index:
@@ -90,7 +101,8 @@ def test_an_upgrade_keeps_passages_as_they_are(tmp_path, monkeypatch):
 
 
 def write_fixture(folder):
-    analyzer = lb.Analyzer(user_words=["C++"], synonyms=["tv, television, 电视"], codes=True)
+    words = ["C++", *(f"a-list-too-long-for-the-commit-{number}" for number in range(500))]
+    analyzer = lb.Analyzer(user_words=words, synonyms=["tv, television, 电视"], codes=True)
     fields = {"title": "english", "text": analyzer, "notes": lb.Analyzer("jieba", mode="search")}
     scoring = lb.Scoring("elasticsearch", k1=1.5)
     fillers = [f"filler {'heat ' * number}" for number in range(20)]
@@ -110,6 +122,7 @@ def write_fixture(folder):
             ),
         ]
     )
+    index.add({"id": "d", "year": "１９９９", "on": "1999/3/1", "notes": ["red", "wine glass"]})
     index.delete("7")
     (folder / "index" / "write.lock").unlink()
     (folder / "results.json").write_text(json.dumps(results(index), ensure_ascii=False), "utf-8")

@@ -45,9 +45,10 @@ def test_dates_pass_ranges_however_they_were_saved():
     dates += ["2024年3月1日", "2024/3/1 9:05", "2024年03月01日 23:59:59", "2024/03/02T01:00+08:00"]
     dates += ["1 March 2024", "Mar. 1, 2024", "01-MAR-2024", "Fri, 01 Mar 2024 10:00:00 GMT"]
     dates += ["Sat, 02 Mar 2024 01:00:00 +0800", "٢٠٢٤/٠٣/٠١"]
+    dates += ["2024/03/01 12:00 AM", "2024/3/1 11:30 pm", "March 1st, 2024", "2024:03:01 10:00:00"]
     others = ["2024/03/02", "01/03/2024", "2024/13/01", "2024/3-1", "2024/03/011", "2024/3/1 or 2"]
     others += ["1 Marsh 2024", "0 Mar 20241", "3.1.2024"]
-    with pytest.warns(UserWarning, match="'01/03/2024' under 'on' may have the day") as warned:
+    with pytest.warns(UserWarning, match="'01/03/2024' under 'on' is not a whole date") as warned:
         index = lb.Index.build([{"text": "x", "on": on} for on in dates + others])
     assert len(warned) == 1
     with index:

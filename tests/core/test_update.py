@@ -73,6 +73,16 @@ def test_a_remembered_column_is_the_text():
         assert changed == lb.Document("a", "brass", metadata={"text": "new copy"})
 
 
+@pytest.mark.parametrize("column", ["name+about.long", ["name", "about.long"]])
+def test_a_part_of_a_joined_text_is_refused(column):
+    record = {"id": "a", "name": "pump", "about": {"long": "steel"}}
+    with lb.Index.build(lb.read_corpus([record], text_column=column)) as index:
+        for changes in ({"name": "fan"}, {"about.long": "brass"}, {"about": {"long": "brass"}}):
+            with pytest.raises(lb.InputError, match="give the whole 'text'"):
+                index.update("a", changes)
+        assert index.update("a", {"text": "fan brass"}).text == "fan brass"
+
+
 def test_ready_tokens_and_text_change_together():
     with lb.Index.build([["a", "b"]]) as index:
         with pytest.raises(lb.InputError, match="give 'tokens'"):
