@@ -116,6 +116,8 @@ class Catalog:
                 if (not field.obstacle or field.name in self.mapping.left_out)
                 and "nested" not in field.obstacle
                 and not name.endswith(AS_ON_THE_SERVER)
+                # Only OpenSearch shows the hidden fields of a text field to a pattern.
+                and not (self.mapping.is_elasticsearch and field.parent and field.type == "text")
                 and (name == field.name or not expression.fullmatch(field.name))
             )
         return [name for name in names if expression.fullmatch(name)]

@@ -109,7 +109,7 @@ def _bool(catalog: Catalog, given: Parameters) -> Node:
     if not clauses:
         return EVERYTHING
     if adjusts and all(occur == "must_not" for occur, _ in clauses):
-        clauses.append(("filter", EVERYTHING))
+        return tree.Bool([*clauses, ("filter", EVERYTHING)])  # which loses its minimum
     return tree.at_least(tree.Bool(clauses), rules)
 
 

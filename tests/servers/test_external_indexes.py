@@ -13,6 +13,7 @@ import support
 
 import lucene_bm25 as lb
 from lucene_bm25.cli import main
+from lucene_bm25.servers.solr import Solr
 
 pytestmark = pytest.mark.servers
 
@@ -123,3 +124,19 @@ def test_a_copy_of_a_shard(server, name, texts, tmp_path):
         texts[30],
         [{"n": 1}],
     )
+
+
+@pytest.mark.parametrize("server", ["solr"], indirect=True)
+def test_a_solr_core(server, name, texts, tmp_path):
+    documents = [lb.Document(str(n), text) for n, text in enumerate(texts)]
+    lb.Index.build(documents, analyzer="english").export(server.url, name=name)
+    solr = Solr(server.url)
+    solr.update(name, b'{"delete": "3", "commit": {}}')
+    core = solr.ask("admin", "cores", action="STATUS")["status"][name]
+    folder = shutil.copytree(core["dataDir"], tmp_path / "core" / "data").parent
+    index = lb.Index.open(folder, id_field="id", field="contents", analyzer="english")
+    assert (len(index), "3" in index, "4" in index) == (199, False, True)
+    for query in QUERIES:
+        asked = {"q": f"contents:({query})", "defType": "lucene", "fl": "id,score", "rows": 1000}
+        theirs = solr.ask(name, "select", **asked)["response"]["docs"]
+        assert ours(index, query) == scores((hit["id"], hit["score"]) for hit in theirs) != {}
