@@ -6,6 +6,7 @@ and only the folders of attempts that finished are used.
 """
 
 import pickle
+import re
 import secrets
 import shutil
 import zlib
@@ -21,10 +22,11 @@ import pyarrow as pa
 import ray
 from ray.exceptions import RayError
 
+from .. import errors
 from ..analysis import as_analyzer
 from ..documents import Batch, Document
 from ..engine.operations import shards as engine_shards
-from ..errors import Error, InputError
+from ..errors import InputError
 from ..inputs import read_corpus
 from ..servers.layout import Layout
 from ..storage.settings import Settings, analyzers_by_field
@@ -41,6 +43,7 @@ from .survey import MetadataSurvey
 PART_BYTES = 256_000_000
 _ROWS = 10_000
 _PAGE = 2_000
+_OUR_ERROR = re.compile(r"^lucene_bm25\.errors\.(\w+): (.*)$", re.MULTILINE)
 _decode = msgspec.json.Decoder(Document).decode
 
 
@@ -67,13 +70,10 @@ def build_on_ray(
         with staged(target.absolute(), options.overwrite) as folder:
             return _build(dataset, folder, settings, options)
     except RayError as error:
-        # Ray wraps what a worker raises, twice, in its stack trace.
-        cause: BaseException | None = getattr(error, "cause", None)
-        while cause is not None and not isinstance(cause, Error):
-            cause = cause.__cause__
-        if cause is None:
-            raise
-        raise cause from None
+        # Of an error that a worker raises, Ray Data brings back only the stack trace, as text.
+        if found := _OUR_ERROR.search(str(error)):
+            raise getattr(errors, found[1])(found[2]) from None
+        raise
 
 
 def _build(dataset: Any, folder: Path, settings: Settings, options: ExportOptions) -> Export:

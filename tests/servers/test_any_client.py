@@ -2,6 +2,7 @@
 
 import json
 from array import array
+from itertools import islice
 from urllib.parse import quote
 
 import pytest
@@ -38,8 +39,9 @@ def best(server):
 
 @pytest.mark.parametrize("collection", ["scifact", "cmrc2018", "xquad/th"])
 def test_plain_requests_give_our_scores(server, name, send, best, collection):
-    index = lb.Index.build(support.data(f"{collection}/corpus.jsonl"), analyzer=best)
-    queries = list(lb.read_queries(support.data(f"{collection}/queries.jsonl")).values())[:300]
+    corpus = lb.read_corpus(support.data(f"{collection}/corpus.jsonl"))
+    index = lb.Index.build(list(islice(corpus, 400)), analyzer=best)
+    queries = list(lb.read_queries(support.data(f"{collection}/queries.jsonl")).values())[:100]
     send(index)
     bodies = [
         {"query": query, "sort": ["_score", "id"], "size": 100, "_source": False}

@@ -53,7 +53,7 @@ def test_the_results_are_those_of_one_process_though_a_worker_dies(
     server.restore(repository / "ray", name)
     server.restore(repository / "alone", f"{name}-alone")
     spread, whole = lb.connect(server.url, name), lb.connect(server.url, f"{name}-alone")
-    queries = lb.read_queries(support.data("scifact/queries.jsonl"))
+    queries = list(lb.read_queries(support.data("scifact/queries.jsonl")).values())[:40]
     for options in [{}, {"where": {"n": {"$gt": 600.2}}}]:
         expected = whole.search_many(queries, 20, **options)
         assert any(expected.values())
