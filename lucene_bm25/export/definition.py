@@ -12,6 +12,8 @@ from .additions import retyped_keys, with_additions
 from .options import ExportOptions, cannot_analyze
 
 _DEFAULT_FIELD_LIMIT = 1000
+# For our tokens. Even a server without its analysis module has it, but only by this name.
+TOKENS_ANALYZER = "whitespace"
 
 
 def layout_of(settings: Settings, misfits: Iterable[Misfit], options: ExportOptions) -> Layout:
@@ -36,10 +38,9 @@ def definition_of(layout: Layout, options: ExportOptions, native: str | None) ->
     properties["id"] = {"type": "keyword", "index": False}
     if settings.passages:
         properties["passage"] = {"properties": {"parent": {"type": "keyword"}}}
-    if layout.pretokenized:
-        tokens = _add_analyzer(Analyzer("whitespace"), 0, index) | {"index_options": "freqs"}
-        for name in layout.pretokenized:
-            _put(properties, layout.field(name), tokens)
+    for name in layout.pretokenized:
+        sides = dict.fromkeys(["analyzer", "search_analyzer"], TOKENS_ANALYZER)
+        _put(properties, layout.field(name), {"type": "text", "index_options": "freqs"} | sides)
     _add_analyzed(layout, index, properties)
     fields = sum(max(1, len(kinds)) for kinds in settings.metadata.values())
     if 2 * fields > _DEFAULT_FIELD_LIMIT:

@@ -27,6 +27,7 @@ class Draft:
 
     def __init__(self, client: Client, name: str, overwrite: bool) -> None:
         self.client, self.index = client, ""
+        self.analyzers: list[str] = []  # those that its settings define, a template's too
         self._name, self._overwrite = name, overwrite
         self._stem = name.encode()[:_STEM_BYTES].decode(errors="ignore")
         self._old = self._replaced()
@@ -77,6 +78,7 @@ class Draft:
             self._put(definition | {"aliases": readers})
         (made,) = self.client.request("GET", self.index).values()
         self._template_aliases = made["aliases"]
+        self.analyzers = list(made["settings"]["index"].get("analysis", {}).get("analyzer", ()))
         self._hide()
         return native_scoring(made["settings"]["index"])
 

@@ -20,7 +20,7 @@ from ..servers.solr import is_solr
 from ..storage.folders import as_path
 from . import bulk, shards
 from .copies import form_of_copy
-from .definition import definition_of, layout_of
+from .definition import TOKENS_ANALYZER, definition_of, layout_of
 from .draft import Draft
 from .options import Export, ExportOptions, cannot_analyze
 from .pages import by_id, rows_of, stored_documents
@@ -102,6 +102,11 @@ def _by_bulk(
             native = _create(draft, definition)
             if (fitting := form.definition(native)) != definition:
                 _create(draft, fitting)
+            if options.pretokenize and TOKENS_ANALYZER in draft.analyzers:
+                raise UnsupportedError(
+                    f"an index template or `settings` redefines the analyzer {TOKENS_ANALYZER!r},"
+                    " which must split our tokens"
+                )
             check = TokenCheck(client, draft.index, commit.settings, form)
             bulk.fill(client, draft.index, form.rows(check.sampling(stored_documents(commit))))
             check.compare_totals(commit, totals, options.shards)

@@ -74,7 +74,7 @@ class Server:
     def options(self, index):
         """What an export of this index needs: Elasticsearch's test nodes have few analyzers."""
         analyzers = index.settings.fields.values()
-        is_basic = all(analyzer.name in ("standard", "whitespace") for analyzer in analyzers)
+        is_basic = all(analyzer.name == "standard" for analyzer in analyzers)
         runs = all(analyzer.runs_on_servers for analyzer in analyzers)
         return {} if runs and (is_basic or self.has_english) else {"pretokenize": True}
 

@@ -134,10 +134,10 @@ def test_a_template_cannot_redefine_our_analyzer(server, name):
     template = {"settings": {"analysis": {"analyzer": analyzers}}}
     server("PUT", f"_index_template/{name}", {"index_patterns": [f"{name}*"], "template": template})
     index = lb.Index.build(["Heat flow"], analyzer="standard")
-    for pretokenize in (False, True):
-        index.export(server.url, name=name, pretokenize=pretokenize, overwrite=True)
-        field = "analyzed.contents" if pretokenize else "contents"
-        assert len(ranked(search(server, name, {"match": {field: "heat"}}))) == 1
+    index.export(server.url, name=name)
+    assert len(ranked(search(server, name, {"match": {"contents": "heat"}}))) == 1
+    with pytest.raises(lb.UnsupportedError, match="redefines the analyzer 'whitespace'"):
+        index.export(server.url, name=name, pretokenize=True, overwrite=True)
 
 
 @pytest.mark.parametrize("server", ["elasticsearch8", "elasticsearch9"], indirect=True)
@@ -188,7 +188,9 @@ def test_a_snapshot_takes_settings_and_new_fields(server, name, repository):
     assert counts == [1, 1, 0]
 
 
-@pytest.mark.parametrize("analyzer", [None, "whitespace"])
+@pytest.mark.parametrize(
+    "analyzer", [None, lb.Analyzer("standard", stopwords=["red"])], ids=["own", "other"]
+)
 def test_a_copy_goes_back_with_its_names_and_types(server, name, analyzer):
     properties = {
         "name": {"type": "text", "fields": {"keyword": {"type": "keyword"}}},
@@ -221,6 +223,8 @@ def test_a_copy_goes_back_with_its_names_and_types(server, name, analyzer):
 def test_connect_takes_phrases_and_fuzzy_terms(server, send):
     index = lb.Index.build([*SHOP, {"id": "4", "text": "shoes for running, 学习机器, GPT-4o"}])
     remote = send(index)
-    for query in ['"running shoes"', '"机器学习"', '"รองเท้าวิ่ง"', '"shoes running"~2', '"gpt-4o"']:
+    for query in ['"running shoes"', '"机器学习"', '"shoes running"~2', '"gpt-4o"']:
         assert remote.search(query, syntax=True) == index.search(query, syntax=True) != []
+    with pytest.raises(lb.UnsupportedError, match="phrase"):
+        remote.search('"รองเท้าวิ่ง"', syntax=True)
     assert {hit.id for hit in remote.search("shoo~1", syntax=True)} == {"1", "4"}
