@@ -113,7 +113,7 @@ def _make(folder: Path, java: str, classes: list[str]) -> Path:
         dump = ["-Xshare:dump", f"-XX:SharedClassListFile={listed}"]
         dump += [f"-XX:SharedArchiveFile={made}", "-XX:+UseG1GC", launch.NATIVE_ACCESS]
         try:
-            launch.run(dump, timeout=60).check_returncode()
+            launch.run(dump).check_returncode()
         except subprocess.SubprocessError:
             made.unlink(missing_ok=True)
             made.touch()

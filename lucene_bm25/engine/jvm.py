@@ -8,6 +8,7 @@ import faulthandler
 import locale
 import os
 import signal
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -170,7 +171,7 @@ def _rehearse(options: list[str]) -> None:
     """A JVM that cannot start ends its process, so a doubtful start is first tried in another."""
     try:
         done = launch.run([*options, "-version"])
-    except OSError as error:
+    except (OSError, subprocess.TimeoutExpired) as error:
         raise UnavailableError(f"Java could not start: {error}") from None
     if done.returncode:
         reason = " ".join((done.stdout + done.stderr).decode(errors="replace").split())

@@ -117,14 +117,14 @@ def command(java_options: list[str], *arguments: str) -> list[str]:
     return [str(java_home() / "bin" / "java"), *java_options, *arguments]
 
 
-def run(arguments: list[str], timeout: float | None = None) -> subprocess.CompletedProcess[bytes]:
-    """Runs Java to its end, in silence."""
+def run(arguments: list[str]) -> subprocess.CompletedProcess[bytes]:
+    """Runs Java in silence, for a minute at most."""
     return subprocess.run(
         command(["-XX:+SuppressFatalErrorMessage"], *arguments),
         env=environment(),
         stdin=subprocess.DEVNULL,
         capture_output=True,
-        timeout=timeout,
+        timeout=60,
         creationflags=NO_WINDOW,
     )
 
