@@ -102,8 +102,11 @@ def count_facets(
     counts: Counts = {}
     for key, found in zip(facets.keys, by_value, strict=True):
         by_key = counts.setdefault(key, {})
+        bits = {given for given, _ in found if type(given) is int and given in (0, 1)}
         for given, number in found:
             value = values.from_engine(given, schema[key])
-            by_key[value] = by_key.get(value, 0) + number  # True and 1 are one key of a dict
+            if isinstance(value, bool) and value in bits:  # True and 1 are one key of a dict
+                value = str(value).lower()
+            by_key[value] = by_key.get(value, 0) + number
     rest = iter(by_filter)
     return counts | {key: {label: next(rest) for label in by} for key, by in facets.ranges.items()}

@@ -63,6 +63,11 @@ def test_words_and_missing_values_come_last_in_both_directions(shop):
     assert ids(shop.search(None, sort="-_id")) == list("edcba")
 
 
+def test_true_is_not_counted_as_one():
+    with lb.Index.build({"text": "", "n": n} for n in (1, 1.0, True, False)) as index:
+        assert index.facets(None, "n") == {"n": {1: 2, False: 1, "true": 1}}
+
+
 def test_titles_sort_as_text():
     titles = {"a": "Zebra", "b": "2024-01-01", "c": "", "d": "Apple", "e": "10"}
     with lb.Index.build(lb.Document(id, '"title"', title) for id, title in titles.items()) as index:
