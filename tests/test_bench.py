@@ -100,6 +100,14 @@ def test_features_agree_with_tantivy(english):
 
 
 @pytest.mark.frameworks
+def test_a_search_page_agrees_with_tantivy(english):
+    library("tantivy")
+    rows, _ = bench("page", english, "--rows", "sort", "facets", "prefix", "fuzzy")
+    for row in ("sort", "facets", "prefix", "fuzzy"):
+        assert rows[f"{row}, new queries/s"]["ratio"]
+
+
+@pytest.mark.frameworks
 def test_chinese_agrees_with_jieba_and_bm25s(tmp_path):
     library("bm25s")
     words = "合同 法院 银行 土地 学校 医院 森林 铁路 保险 专利 婚姻 海关 税收 选举 档案 气象"

@@ -11,6 +11,8 @@ from .description import Described
 from .layout import Layout
 
 _BUCKETS_PER_REQUEST = 10_000
+# What a lack of value sorts as: ascending, then descending. Servers differ on booleans.
+_NO_BOOLEAN = (2, -1)
 _SORTS_AS_MISSING = (2**63 - 1, -(2**63), "Infinity", "-Infinity")
 
 
@@ -38,7 +40,9 @@ def order_body(
         if name in (SCORE, ID):
             sort.append({SCORE if name == SCORE else "id": direction})
         else:
-            sort.append({typed_field(layout, name, "sort by")[0]: direction | {"missing": "_last"}})
+            field, kind = typed_field(layout, name, "sort by")
+            missing = _NO_BOOLEAN[descending] if kind == "boolean" else "_last"
+            sort.append({field: {**direction, "missing": missing}})
     has_id = any(key.name == ID for key in order.keys)
     body: dict[str, Any] = {"sort": sort if has_id else [*sort, "id"], "track_scores": True}
     if order.after:
@@ -60,7 +64,7 @@ def _search_after(layout: Layout, order: Order, after: Cursor) -> list[Any]:
         kind = "keyword" if name in (SCORE, ID) else layout.plain_metadata[name]
         if kind != "keyword" and value is None:
             value = _SORTS_AS_MISSING[2 * (kind == "double") + descending]
-            value = (-(2**31) if descending else 2**31 - 1) if kind == "boolean" else value
+            value = _NO_BOOLEAN[descending] if kind == "boolean" else value
         elif kind == "date" and isinstance(moment := values.to_engine(value), list):
             value = moment[0] // 1000
         found.append(int(value) if isinstance(value, bool) else value)
