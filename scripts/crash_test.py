@@ -79,7 +79,8 @@ def read(path: Path, reader: lb.Index) -> State:
         state = contents(index)
         assert state is not None and contents(reader) == state, "the open reader is out of date"
         for word, count in Counter(text.split()[0] for text in state.values()).items():
-            assert index.count(word) == count, f"the postings of {word} disagree with the text"
+            # The analyzer also gives "step" and the number, and the other words have numbers too.
+            assert index.count([word]) == count, f"the postings of {word} disagree with the text"
             assert reader.search(word) == index.search(word), f"the two readers differ on {word}"
     return state
 
@@ -126,7 +127,8 @@ class Trial:
         assert all(state in states for state in seen), "the open reader saw part of a change"
         found = read(self.path, self.reader)
         assert found in states[-2:], f"step {under_way} left part of a change, or lost one"
-        self.state, self.step = found, under_way + (found == states[-1])
+        # Only a first build is tried again, so that a slow machine also meets every kind of step.
+        self.state, self.step = found, under_way + (found is not None)
         # A build counts only if the blow left its folder behind, unfinished.
         kind = change(under_way)[0]
         if kind == "build" and not (self.path / "unfinished-build").exists():
