@@ -155,9 +155,18 @@ class QueryString:
     def _wildcard(self, target: Target, text: str) -> Node:
         return target.pattern("wildcard", map_literals(text, lambda own: self._normal(target, own)))
 
+    def _starting(self, target: Target, start: str) -> Node:
+        query, mapping = target.pattern("prefix", start), self._catalog.mapping
+        # Only here, OpenSearch 3 scores a prefix of search_as_you_type as the term that it is.
+        is_scored = not self._is_simple and mapping is not None and mapping.scoring == "lucene"
+        is_typed_ahead = isinstance(target, Terms) and target.is_typed_ahead
+        if is_scored and is_typed_ahead and isinstance(query, tree.Constant):
+            return query.query
+        return query
+
     def _prefix(self, target: Target, text: str) -> Node | None:
         if not (self._analyzes_prefixes and isinstance(target, Terms) and target.is_text):
-            return target.pattern("prefix", self._normal(target, text))
+            return self._starting(target, self._normal(target, text))
         analyzer = self._match.analyzer or target.analyzer
         if analyzer is None:
             raise UnsupportedError(f"the field {target.name!r} has no analyzer")
@@ -166,7 +175,7 @@ class QueryString:
             return None
         builder = Builder(target, self._match)
         *others, last = positions
-        ends = [target.pattern("prefix", term) for term in last]
+        ends = [self._starting(target, term) for term in last]
         clauses = [builder.synonyms(own) if own[1:] else target.term(own[0]) for own in others]
         clauses.append(tree.Bool([("should", end) for end in ends]) if ends[1:] else ends[0])
         return tree.Bool([(self._match.occur, own) for own in clauses]) if others else clauses[0]
