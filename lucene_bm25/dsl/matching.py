@@ -89,7 +89,9 @@ class Builder:
             is_open = match.form == "words_prefix" and isinstance(target, Terms | Metadata)
             return self.prefix(text) if is_open else self.term(text)
         is_phrase = match.form.startswith("phrase")
-        shingles = target.shingles if isinstance(target, Terms) and not match.analyzer else 1
+        shingles = 1
+        if isinstance(target, Terms) and not match.analyzer:
+            shingles = 1 if is_phrase and target.prefixed is target else target.shingles
         tokens = cut(
             analyzer,
             text,
@@ -268,7 +270,7 @@ def _gaps(path: Path) -> list[int]:
 
 def _phrase(target: Target, path: Path, slop: int, expansions: int) -> Node:
     """As the field's hidden fields answer it, where it has any."""
-    if not isinstance(target, Terms) or not target.is_text:
+    if not isinstance(target, Terms) or not target.is_text or target.prefixed is target:
         raise UnfitError(f"the field {target.name!r} is not text, so it cannot answer this phrase")
     if not target.has_positions and path.positions[-1] > 0:
         raise UnfitError(f"the field {target.name!r} has no positions, so it cannot answer phrases")
