@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>lucenebm25</groupId>
   <artifactId>engine</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
 
   <properties>
     <!-- Writes every index. No newer than the Lucene of Pyserini 2.x and OpenSearch 3.4. -->

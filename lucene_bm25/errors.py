@@ -36,7 +36,7 @@ class UnsupportedError(Error):
 
 
 class EngineError(Error):
-    """The JVM or the disk failed: out of memory, out of space, or used after a fork."""
+    """The JVM or the disk failed: out of memory, out of space, or without permission."""
 
 
 class ServerError(Error):

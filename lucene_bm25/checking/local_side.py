@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..analysis import Analyzer
 from ..documents import Document
-from ..engine.operations import dsl
+from ..engine.operations import dsl, querying, reading
 from ..engine.operations.dsl import Statistics
 from ..mapping import values
 from ..mapping.similarities import Similarity
@@ -40,14 +40,14 @@ class LocalSide:
     def rescore(self, query_id: str, ids: list[str], pooled: bool = True) -> dict[str, float]:
         held = [id for id in ids if id in self.index]
         commit, request = self.index._request(self.queries[query_id], self.options)
-        scores = zip(held, commit.call("score", ids=held, **request), strict=True)
+        scores = zip(held, querying.score(commit, request, held), strict=True)
         return {id: score for id, score in scores if score is not None}
 
     def size(self) -> int:
         return len(self.index)
 
     def deleted(self) -> int:
-        return int(self.index._latest().call("info")["deleted"])
+        return reading.info(self.index._latest(), count_terms=False).deleted
 
     def hidden(self, ids: Sequence[str]) -> list[str]:
         return []

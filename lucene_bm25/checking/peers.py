@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from ..engine.operations import reading
 from ..errors import InputError
 from ..inputs import read_run
 from ..results.hits import Hit
@@ -111,7 +112,7 @@ class _RunCheck(NamedTuple):
             )
             return
         ids = [hit.id for hit in self.theirs[query_id]]
-        held, _ = self.searcher._latest().call("get", ids=ids)
+        held = reading.get(self.searcher._latest(), ids, load=False).ids
         if unknown := set(ids) - set(held):
             yield Cause(
                 "other documents",

@@ -46,10 +46,10 @@ def build(corpus: Corpus, path: Path, recipe: Recipe, threads: int, overwrite: b
     settings, batches = start_reading(corpus, recipe)
     settings = replace(settings, words=False)
     arguments = indexer_arguments(settings.fields[CONTENTS])
-    cutter = None
+    splitter = None
     if arguments is None:
         # Tokens in a row keep every count, but not the positions that phrases need.
-        arguments, cutter = ["-pretokenized"], settings.fields[CONTENTS]
+        arguments, splitter = ["-pretokenized"], settings.fields[CONTENTS]
         settings = replace(settings, positions=False)
     arguments += ["-storeRaw"] * settings.store + ["-storePositions"] * settings.positions
     if has_commit(path):
@@ -57,7 +57,7 @@ def build(corpus: Corpus, path: Path, recipe: Recipe, threads: int, overwrite: b
     claim = nullcontext() if has_commit(path) else first_build(path)
     with claim, _indexer(module, path, arguments, threads) as indexer:
         check_replaceable(path, overwrite)  # again, now that no other build can finish
-        _add(indexer, without_duplicates(numbered(batches, 0), {}), settings, cutter)
+        _add(indexer, without_duplicates(numbered(batches, 0), {}), settings, splitter)
         with calling("write the index"):
             data = java("java.util.HashMap")()
             data.put(VIA_KEY, settings.to_json())
@@ -82,14 +82,14 @@ def _indexer(module: Any, path: Path, arguments: list[str], threads: int) -> Ite
 
 
 def _add(
-    indexer: Any, batches: Iterable[Batch], settings: Settings, cutter: Analyzer | None
+    indexer: Any, batches: Iterable[Batch], settings: Settings, splitter: Analyzer | None
 ) -> None:
     uncut = replace(settings, fields={CONTENTS: Analyzer("whitespace")})
     done = 0
     with preparing(uncut, 1) as columns, progress("documents") as report:
         for batch in batches:
             columns.pack(batch)  # refuses what any other build refuses
-            records = list(map(_record, batch.documents, _contents(batch, cutter)))
+            records = list(map(_record, batch.documents, _contents(batch, splitter)))
             with calling("index the documents"):
                 added = indexer.addRawDocuments(records)
                 failure = indexer.writer.getTragicException()
@@ -103,13 +103,13 @@ def _add(
             report(done)
 
 
-def _contents(batch: Batch, cutter: Analyzer | None) -> list[str]:
+def _contents(batch: Batch, splitter: Analyzer | None) -> list[str]:
     """What Anserini's analyzer gets: the text, or the tokens of an analyzer that it lacks."""
     texts = [document.contents for document in batch.documents if document.tokens is None]
-    cut = iter(cutter.analyze_many(texts) if cutter else ())
+    cut = iter(splitter.analyze_many(texts) if splitter else ())
     contents = []
     for place, document in enumerate(batch.documents):
-        if cutter is None and document.tokens is not None:
+        if splitter is None and document.tokens is not None:
             raise InputError(
                 f"{batch.locate(place)}: via='pyserini' takes ready tokens only with no analyzer"
             )

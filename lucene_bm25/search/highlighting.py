@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from ..analysis import Preparer
 from ..analysis.located import locate
+from ..engine.operations import querying
 from ..results.hits import Highlight, Hit
 from ..storage.settings import CONTENTS
 from .commit import Commit
@@ -29,7 +30,6 @@ def add_highlights(commit: Commit, hits: list[Hit], request: Mapping[str, object
                     texts.append((number, locate(document.tokens, text)))
                 else:
                     texts.append((number, Preparer(analyzer).documents([text])[0]))
-    found = commit.call("highlight", texts=texts, **request)
-    for (highlights, name, text), packed in zip(targets, found, strict=True):
-        offsets = memoryview(packed).cast("i")
+    found = querying.highlight(commit, request, texts)
+    for (highlights, name, text), offsets in zip(targets, found, strict=True):
         highlights[name] = Highlight(text, list(zip(offsets[::2], offsets[1::2], strict=True)))

@@ -50,6 +50,11 @@ def explain(commit: OpenCommit, request: Request, id: str) -> Explained:
     return Explained(*commit.call("explain", id=id, **request))
 
 
+def highlight(commit: OpenCommit, request: Request, texts: list[Any]) -> list[memoryview]:
+    """For each field number and text, the start and end of its matches in turn."""
+    return [memoryview(own).cast("i") for own in commit.call("highlight", texts=texts, **request)]
+
+
 def syntax_pieces(text: str) -> list[str]:
     """The stretches of a query in Lucene's syntax that are analyzed, in the parser's order."""
     pieces: list[str] = call("syntax_pieces", text=text)
