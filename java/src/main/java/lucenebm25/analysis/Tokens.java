@@ -2,7 +2,6 @@ package lucenebm25.analysis;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import lucenebm25.util.Failure;
 import org.apache.lucene.index.IndexWriter;
@@ -34,17 +33,16 @@ public final class Tokens {
   /** Added to the role of a token that this spelling has given before, where that is known. */
   static final int REPEATED = 8;
 
-  private static final int TERM = 0;
-  private static final int POSITION = 1;
-  private static final int START = 2;
-  private static final int END = 3;
-  private static final int ROLE = 4;
-  private static final int WIDTH = 5;
+  private static final int ROLE_BITS = 4;
 
   /** Numbers the terms of this text and of all before it. */
   public final BytesRefHash dictionary = new BytesRefHash();
 
-  private int[] rows = new int[32 * WIDTH];
+  // Apart, so that a huge text's arrays grow one at a time. A term's number is above its role.
+  private int[] terms = new int[32];
+  private int[] positions = new int[32];
+  private int[] starts = new int[32];
+  private int[] ends = new int[32];
   public int size;
 
   /** The next free position. Removed stop words leave theirs empty. */
@@ -83,8 +81,8 @@ public final class Tokens {
   }
 
   void move(int token, int start, int end) {
-    rows[token * WIDTH + START] = start;
-    rows[token * WIDTH + END] = end;
+    starts[token] = start;
+    ends[token] = end;
   }
 
   /** Adds a copy of a token. */
@@ -94,7 +92,9 @@ public final class Tokens {
 
   void removeFirst(int count) {
     size -= count;
-    System.arraycopy(rows, count * WIDTH, rows, 0, size * WIDTH);
+    for (int[] column : List.of(terms, positions, starts, ends)) {
+      System.arraycopy(column, count, column, 0, size);
+    }
   }
 
   void clear() {
@@ -103,19 +103,25 @@ public final class Tokens {
   }
 
   boolean isLarge() {
-    return rows.length > 1 << 20 || dictionary.size() > 1 << 17;
+    return terms.length > 1 << 18 || dictionary.size() > 1 << 17;
   }
 
   void add(int term, int position, int start, int end, int role) {
-    int row = size++ * WIDTH;
-    if (row + WIDTH > rows.length) {
-      rows = Arrays.copyOf(rows, 2 * rows.length);
+    if (size == terms.length) {
+      grow();
     }
-    rows[row + TERM] = term;
-    rows[row + POSITION] = position;
-    rows[row + START] = start;
-    rows[row + END] = end;
-    rows[row + ROLE] = role;
+    terms[size] = term << ROLE_BITS | role;
+    positions[size] = position;
+    starts[size] = start;
+    ends[size++] = end;
+  }
+
+  private void grow() {
+    int capacity = size + (size < 1 << 20 ? size : size / 6);
+    terms = Arrays.copyOf(terms, capacity);
+    positions = Arrays.copyOf(positions, capacity);
+    starts = Arrays.copyOf(starts, capacity);
+    ends = Arrays.copyOf(ends, capacity);
   }
 
   void add(BytesRef term, int position, int start, int end, int role) {
@@ -132,7 +138,7 @@ public final class Tokens {
   }
 
   public int termNumber(int token) {
-    return rows[token * WIDTH + TERM];
+    return terms[token] >>> ROLE_BITS;
   }
 
   public BytesRef term(int token) {
@@ -152,34 +158,37 @@ public final class Tokens {
   }
 
   public int position(int token) {
-    return rows[token * WIDTH + POSITION];
+    return positions[token];
   }
 
   public int start(int token) {
-    return rows[token * WIDTH + START];
+    return starts[token];
   }
 
   public int end(int token) {
-    return rows[token * WIDTH + END];
+    return ends[token];
   }
 
   public int role(int token) {
-    return rows[token * WIDTH + ROLE] & REPEATED - 1;
+    return terms[token] & REPEATED - 1;
   }
 
   public boolean isRepeated(int token) {
-    return rows[token * WIDTH + ROLE] >= REPEATED;
+    return (terms[token] & REPEATED) != 0;
   }
 
   /** Moves tokens that were added out of order to their positions. */
   void sort() {
-    List<int[]> sorted = new ArrayList<>();
+    long[] order = new long[size];
     for (int token = 0; token < size; token++) {
-      sorted.add(Arrays.copyOfRange(rows, token * WIDTH, (token + 1) * WIDTH));
+      order[token] = (long) positions[token] << 32 | token;
     }
-    sorted.sort(Comparator.comparingInt(row -> row[POSITION]));
-    for (int i = 0; i < sorted.size(); i++) {
-      System.arraycopy(sorted.get(i), 0, rows, i * WIDTH, WIDTH);
+    Arrays.sort(order);
+    for (int[] column : List.of(terms, positions, starts, ends)) {
+      int[] before = Arrays.copyOf(column, size);
+      for (int i = 0; i < size; i++) {
+        column[i] = before[(int) order[i]];
+      }
     }
   }
 
