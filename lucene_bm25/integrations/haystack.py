@@ -9,6 +9,7 @@ from typing import Any, Self
 from ..documents import Document
 from ..errors import InputError, import_extra
 from ..search.filters import Where
+from ..storage.spelled import as_moment
 from . import shared
 
 import_extra("haystack", "haystack")
@@ -104,6 +105,8 @@ class LuceneDocumentStore:
         field, ours, value = filters["field"], _OPERATORS[operator], filters["value"]
         if isinstance(value, list) != ours.endswith("in"):
             raise FilterError(f"'in' and 'not in', and only they, take a list: {filters!r}")
+        if operator in (">", ">=", "<", "<=") and isinstance(value, str) and not as_moment(value):
+            raise FilterError(f"in Haystack, only a date as text can be compared: {filters!r}")
         if field == "id" and ours in ("$eq", "$in", "$ne", "$nin"):
             return {"$id": value} if ours in ("$eq", "$in") else {"$not": {"$id": value}}
         if field in HaystackDocument.__dataclass_fields__:
