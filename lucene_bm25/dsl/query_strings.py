@@ -72,7 +72,7 @@ class QueryString:
         self._type = given.choice("type", TYPES, "best_fields")
         tie_breaker = given.number("tie_breaker", None, most=1)
         self._tie_breaker = TYPES[self._type][1] if tie_breaker is None else tie_breaker
-        self._phrase_tie_breaker = tie_breaker or 0.0
+        self._phrase_tie_breaker = self._tie_breaker
         self._slop = given.count("phrase_slop", 0)
         self._allows_leading = given.flag("allow_leading_wildcard", True)
 

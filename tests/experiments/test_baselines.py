@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 import support
-from support import ids, pairs, zipf_words
+from support import ids, library, pairs, zipf_words
 
 import lucene_bm25 as lb
 
@@ -186,7 +186,9 @@ def test_excluded_ids_leave_k_hits(index):
         assert [hit.document for hit in run[id]] == [index.get(hit.id) for hit in kept]
 
 
+@pytest.mark.frameworks
 def test_a_batch_of_passages_with_text_and_exclusions():
+    library("semantic_text_splitter")
     texts = {"a": "Whales sing. Whales dive deep.", "b": "Seals nap. Whales eat."}
     with lb.Index.build(texts, passages=20) as index:
         assert ids(index.search_many(["whales"], exclude={0: "a"})[0]) == ["b#1"]

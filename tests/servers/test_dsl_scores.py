@@ -126,3 +126,15 @@ def test_random_queries_get_the_servers_scores(server, name, cranfield, mapping)
     assert report.identical, (report, queries[int(report.differences[0].query_id)])
     assert report.empty_queries < len(queries) / 2
     server("DELETE", name)
+
+
+def test_a_quoted_phrase_is_combined_as_the_type_says(server, name):
+    texts = {"a": "heat flow in air", "b": "heat flow", "c": "cold air"}
+    sources = {id: {"title": own, "body": f"{own} and more"} for id, own in texts.items()}
+    server.load(name, sources, {"title": {"type": "text"}, "body": {"type": "text"}})
+    url = f"{server.url}/{name}"
+    queries = [
+        {"query_string": {"query": '"heat flow"', "fields": ["title", "body"], "type": type}}
+        for type in ("best_fields", "most_fields", "cross_fields", "bool_prefix")
+    ]
+    assert lb.crosscheck(lb.Index.build(url), queries, url).identical

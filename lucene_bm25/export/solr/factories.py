@@ -112,10 +112,11 @@ class Factories:
             return Element("analyzer", {"type": side, "class": name})
         chain = _spelled_out(chain)
         element = Element("analyzer", type=side)
-        element.extend(self._step("charFilter", step) for step in chain.get("char_filter", ()))
+        # Lists, as Python 3.11 turns an error inside a generator given here into a TypeError.
+        element.extend([self._step("charFilter", step) for step in chain.get("char_filter", ())])
         element.append(self._step("tokenizer", chain["tokenizer"]))
         steps = (step for step in chain.get("filter", ()) if not _stops_nothing(_as_dict(step)))
-        element.extend(self._step("filter", step) for step in steps)
+        element.extend([self._step("filter", step) for step in steps])
         return element
 
     def _step(self, kind: str, given: Step) -> Element:
